@@ -1,0 +1,1 @@
+"""Everything Subtyper does, free of Streamlit."""

@@ -1,0 +1,1 @@
+"""The Cohort type, its store and the catalogue."""

@@ -1,0 +1,1 @@
+"""Splits, metrics, calibration and abstention: arrays in, tables out, no torch."""

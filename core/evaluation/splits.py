@@ -1,0 +1,81 @@
+"""Stratified folds that keep a patient's samples together."""
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError, listing
+
+
+def deal_folds(samples: pd.DataFrame, folds: int, seed: int, repeat: int = 0) -> np.ndarray:
+    """A fold number, from 0, for each row of a sheet with `label` and `patient` columns.
+
+    Patients are shuffled and dealt out class by class, so the folds' sizes and class counts differ
+    by at most one patient, however small a class is. The order of the rows has no effect.
+    """
+    patients = samples.groupby("patient")["label"].min()
+    order = np.random.default_rng([seed, repeat]).permutation(len(patients))
+    dealt = patients.iloc[order].sort_values(kind="stable").index
+    return dealt.get_indexer(pd.Index(samples["patient"])) % folds
+
+
+def validation_rows(samples: pd.DataFrame, share: float, seed: int) -> np.ndarray:
+    """Mark a stratified share of the patients, at most half, to hold out of training."""
+    return deal_folds(samples, max(2, round(1 / share)), seed) == 0
+
+
+def cross_validation(samples: pd.DataFrame, folds: int, repeats: int, seed: int) -> pd.DataFrame:
+    """Rows of `repeat, fold, sample, role`, counted from 1, where role is train or test."""
+    sizes = _class_sizes(samples)
+    # Each test fold needs one patient of a class, and each training fold two: one to hold out.
+    if sizes.min() < (needed := 4 if folds == 2 else folds):
+        remedy = f"Use {sizes.min()} folds, or merge" if sizes.min() > 2 else "Merge"
+        raise InputError(
+            f"The class '{sizes.idxmin()}' has {sizes.min()} patient(s), and {folds} folds need {needed}. "
+            f"{remedy} or drop the class."
+        )
+    splits = []
+    for repeat in range(repeats):
+        dealt = deal_folds(samples, folds, seed, repeat)
+        splits += [_split(samples, repeat + 1, fold + 1, dealt == fold) for fold in range(folds)]
+    return pd.concat(splits, ignore_index=True)
+
+
+def leave_one_out(samples: pd.DataFrame, column: str, smallest: int) -> pd.DataFrame:
+    """As `cross_validation`, with a fold for each value of a column, named under `held_out`.
+
+    Values with fewer than `smallest` samples are only ever trained on.
+    """
+    if column not in samples:
+        raise InputError(f"There is no column '{column}'. The columns are {listing(samples.columns, 20)}.")
+    groups = samples[column].astype("str")
+    counts = groups.value_counts().sort_index()
+    splits = []
+    for fold, group in enumerate(counts.index[counts >= smallest], start=1):
+        split = _split(samples, 1, fold, (groups == group).to_numpy())
+        training = samples.loc[split.loc[split["role"] == "train", "sample"]]
+        sizes = (
+            training.groupby("label")["patient"].nunique().reindex(_class_sizes(samples).index, fill_value=0)
+        )
+        if sizes.min() < 2:
+            raise InputError(
+                f"Holding out {column} '{group}' leaves {sizes.min()} patient(s) of the class "
+                f"'{sizes.idxmin()}' to train on, and two are needed."
+            )
+        splits.append(split.assign(held_out=group))
+    if len(splits) < 2:
+        raise InputError(f"Holding out by '{column}' needs two or more values with {smallest} samples each.")
+    return pd.concat(splits, ignore_index=True)
+
+
+def _split(samples: pd.DataFrame, repeat: int, fold: int, test: np.ndarray) -> pd.DataFrame:
+    split = pd.DataFrame(
+        {"repeat": repeat, "fold": fold, "sample": samples.index, "role": np.where(test, "test", "train")}
+    )
+    return split[test | ~samples["patient"].isin(samples["patient"][test]).to_numpy()]
+
+
+def _class_sizes(samples: pd.DataFrame) -> pd.Series:
+    classes = samples["label"].unique()
+    if len(classes) < 2:
+        raise InputError(f"Training needs at least two classes, and this cohort has {len(classes)}.")
+    return samples.groupby("patient")["label"].min().value_counts().reindex(classes, fill_value=0)

@@ -1,0 +1,1 @@
+"""Gene and miRNA names, and the prior graph between them."""

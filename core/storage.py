@@ -1,0 +1,74 @@
+"""Where things are kept, and writes that a crash cannot leave half done."""
+
+import json
+import os
+import re
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from .errors import InputError
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = ROOT / "data"
+FORMAT_VERSION = 1
+LONGEST_NAME = 80
+
+
+def workspace() -> Path:
+    """The folder that holds the user's cohorts and runs."""
+    home = os.environ.get("SUBTYPER_HOME") or platformdirs.user_data_dir("subtyper", False)
+    return Path(home).expanduser().resolve()
+
+
+def check_name(name: str, what: str) -> str:
+    """Return the name of a run or cohort, trimmed. Any printable text will do."""
+    name = name.strip()
+    if not name or len(name) > LONGEST_NAME or not name.isprintable():
+        raise InputError(f"A {what} needs a name of 1 to {LONGEST_NAME} printable characters.")
+    return name
+
+
+def slug(text: str) -> str:
+    """A hint of the text that is safe in a file name on every platform."""
+    return re.sub(r"[^a-z0-9]+", "-", text.lower())[:40].strip("-") or "unnamed"
+
+
+@contextmanager
+def atomically(target: Path) -> Iterator[Path]:
+    """Yield a hidden path to make a file or folder at; it becomes `target` only once complete."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".draft-{uuid.uuid4().hex[:12]}")
+    try:
+        yield draft
+        draft.replace(target)
+    finally:
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        draft.unlink(missing_ok=True)
+
+
+def write_json(path: Path, content: Any) -> None:
+    with atomically(path) as draft:
+        draft.write_text(json.dumps(content, indent=1), encoding="utf-8")
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def read_manifest(path: Path) -> dict[str, Any]:
+    """Read the file that describes a stored run or cohort, if this version understands it."""
+    try:
+        manifest: dict[str, Any] = read_json(path)
+        newer = manifest["format"] > FORMAT_VERSION
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"The folder {path.parent} is damaged: cannot read {path.name}.") from error
+    if newer:
+        raise InputError(f"The folder {path.parent} was written by a newer Subtyper. Upgrade to open it.")
+    return manifest
