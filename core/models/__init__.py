@@ -1,0 +1,1 @@
+"""The estimator contract, preprocessing, the training loop and the models."""

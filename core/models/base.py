@@ -1,0 +1,199 @@
+"""The contract that every model keeps."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from safetensors.numpy import load_file, save_file
+from scipy.special import softmax
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import NotFittedError
+
+from ..cohort.cohort import Cohort
+from ..errors import InputError, listing
+from ..evaluation.calibration import fit_temperature
+from ..evaluation.subsets import layer_subsets, nearest_subset, subset_key
+from ..storage import read_json, write_json
+from .device import DeviceChoice
+from .preprocessing import Inputs, Scaler
+from .settings import settings_of
+
+Subset = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Epoch:
+    """One point of a loss curve."""
+
+    stage: str
+    epoch: int
+    training: float
+    validation: float
+
+
+Report = Callable[[Epoch], None]
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Model(BaseEstimator, ABC):
+    """A scikit-learn style classifier over a `Cohort`. It owns its preprocessing and its calibration.
+
+    A subclass is a dataclass whose fields are declared with `setting`. After `fit` it has
+    `classes_`, `scaler_`, `training_ids_` (the samples behind its weights), `temperatures_` and
+    `held_out_` (raw logits of training samples that the weights had not seen), the last two for
+    each subset of layers, and `notes_` for the user.
+    """
+
+    seed: int = 0
+    device: DeviceChoice = "auto"
+
+    @abstractmethod
+    def _fit(self, cohort: Cohort, report: Report) -> Mapping[Subset, pd.DataFrame]:
+        """Call `_learn_scale`, learn from labelled samples, and return held-out logits from `_by_subset`."""
+
+    @abstractmethod
+    def _logits(self, inputs: Inputs) -> np.ndarray:
+        """[patients, classes] raw scores. No patient may affect another's."""
+
+    @abstractmethod
+    def _weights(self) -> dict[str, np.ndarray]:
+        """What was learnt, less anything that can be looked up in the training cohort."""
+
+    @abstractmethod
+    def _restore(self, weights: dict[str, np.ndarray], training: Cohort) -> None:
+        """Undo `_weights`."""
+
+    def fit(self, cohort: Cohort, report: Report = lambda epoch: None) -> Self:
+        """Learn from the cohort's labelled samples. `report` hears of each epoch of a network."""
+        for name, declared in settings_of(self).items():
+            declared.check(name, getattr(self, name))
+        cohort = cohort.take(cohort.ids[cohort.labels.notna()].sort_values())
+        patients = cohort.samples.groupby("label")["patient"].nunique()
+        if len(patients) < 2 or patients.min() < 2:
+            found = (
+                listing(f"{label}: {count}" for label, count in patients.sort_values().items()) or "no labels"
+            )
+            raise InputError(
+                f"Training needs two or more classes of two or more patients each. Found {found}."
+            )
+        self.classes_ = np.array(cohort.classes, dtype=object)
+        self.notes_: list[str] = []
+        self.held_out_ = self._fit(cohort, report)
+        return self.calibrate(self.held_out_, cohort.labels)
+
+    def calibrate(self, logits: Mapping[Subset, pd.DataFrame], labels: pd.Series) -> Self:
+        """Set a temperature for each subset of layers from raw logits of unseen samples."""
+        self.temperatures_ = {
+            subset: fit_temperature(table.to_numpy(), self._codes(labels.loc[table.index]))
+            for subset, table in logits.items()
+        }
+        return self
+
+    def decision_function(self, cohort: Cohort) -> np.ndarray:
+        """[samples, classes] logits before temperature scaling."""
+        return self._logits(self.inputs(cohort))
+
+    def predict_proba(self, cohort: Cohort) -> np.ndarray:
+        """[samples, classes] probabilities, each row calibrated for the layers that the sample has."""
+        inputs = self.inputs(cohort)
+        return softmax(self._logits(inputs) / self._temperatures(inputs.present)[:, None], axis=1)
+
+    def predict(self, cohort: Cohort) -> np.ndarray:
+        return self.classes_[self.decision_function(cohort).argmax(axis=1)]
+
+    def inputs(self, cohort: Cohort) -> Inputs:
+        """The cohort as this model sees it."""
+        if not hasattr(self, "temperatures_"):
+            raise NotFittedError(f"Fit this {type(self).__name__} before using it.")
+        inputs = self.scaler_.transform(cohort)
+        if (blind := ~inputs.present.any(axis=1)).any():
+            layers = listing(self.scaler_.layers)
+            raise InputError(f"These samples have none of the layers {layers}: {listing(cohort.ids[blind])}.")
+        return inputs
+
+    def subset_logits(self, cohort: Cohort) -> dict[Subset, pd.DataFrame]:
+        """Raw logits with only a subset of layers shown, for the samples that have any of it."""
+        inputs = self.scaler_.transform(cohort)
+        return self._by_subset(cohort, inputs.present, lambda shown: self._logits(inputs.only(shown)))
+
+    def temperatures(self, cohort: Cohort, shown: Sequence[str]) -> pd.Series:
+        """The temperature that each sample gets when only these layers are shown."""
+        present = cohort.presence()[list(shown)].reindex(columns=self.scaler_.layers, fill_value=False)
+        return pd.Series(self._temperatures(present.to_numpy(dtype=bool)), cohort.ids)
+
+    def save(self, folder: Path) -> None:
+        """Write JSON and safetensors. Training samples are pointed to by id, not copied."""
+        description = {
+            "parameters": self.get_params(),
+            "classes": self.classes_.tolist(),
+            "features": {name: table.index.tolist() for name, table in self.scaler_.moments.items()},
+            "training": self.training_ids_.tolist(),
+            "temperatures": {subset_key(subset): value for subset, value in self.temperatures_.items()},
+            "notes": self.notes_,
+        }
+        write_json(folder / "model.json", description)
+        moments = {
+            f"scaler.{number}": table.to_numpy() for number, table in enumerate(self.scaler_.moments.values())
+        }
+        arrays = {name: np.asarray(array, order="C") for name, array in (moments | self._weights()).items()}
+        save_file(arrays, folder / "weights.safetensors")
+
+    @classmethod
+    def load(cls, folder: Path, cohort: Cohort, device: DeviceChoice = "auto") -> Self:
+        """Read what `save` wrote, given a cohort that holds the training samples."""
+        description, arrays = read_json(folder / "model.json"), load_file(folder / "weights.safetensors")
+        model = cls(**{**description["parameters"], "device": device})
+        model.classes_ = np.array(description["classes"], dtype=object)
+        model.notes_ = description["notes"]
+        model.training_ids_ = pd.Index(description["training"])
+        model.temperatures_ = {
+            tuple(json.loads(key)): value for key, value in description["temperatures"].items()
+        }
+        model.scaler_ = Scaler(
+            {
+                name: pd.DataFrame(arrays.pop(f"scaler.{number}"), features, ["mean", "sd"])
+                for number, (name, features) in enumerate(description["features"].items())
+            }
+        )
+        model._restore(arrays, cohort.take(model.training_ids_))
+        return model
+
+    def _learn_scale(self, training: Cohort) -> Inputs:
+        """Fit `scaler_` on the samples that will shape the weights, and return their inputs."""
+        self.training_ids_: pd.Index = training.ids
+        self.scaler_: Scaler = Scaler.fit(training)
+        for name, layer in training.layers.items():
+            if name not in self.scaler_.layers:
+                self.notes_.append(
+                    f"The layer '{name}' was not used: too few training samples have it, or none differ."
+                )
+            elif len(constant := layer.values.columns.difference(self.scaler_.moments[name].index)):
+                self.notes_.append(
+                    f"Features of '{name}' that are constant in training were not used: {listing(constant)}."
+                )
+        return self.scaler_.transform(training)
+
+    def _codes(self, labels: pd.Series) -> np.ndarray:
+        return pd.Index(self.classes_).get_indexer(pd.Index(labels))
+
+    def _by_subset(
+        self, cohort: Cohort, present: np.ndarray, logits: Callable[[np.ndarray], np.ndarray]
+    ) -> dict[Subset, pd.DataFrame]:
+        """Tabulate `logits(shown)` for each subset of the cohort's layers, given as a mask over those in use."""
+        tables = {}
+        for subset in layer_subsets(cohort.layers):
+            shown = np.isin(self.scaler_.layers, subset)
+            tables[subset] = pd.DataFrame(logits(shown), cohort.ids, self.classes_)[
+                (present & shown).any(axis=1)
+            ]
+        return tables
+
+    def _temperatures(self, present: np.ndarray) -> np.ndarray:
+        """Each patient takes the temperature of the calibrated subset nearest to her own layers."""
+        subsets = np.array([np.isin(self.scaler_.layers, subset) for subset in self.temperatures_])
+        return np.array(list(self.temperatures_.values()))[nearest_subset(present, subsets)]

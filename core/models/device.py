@@ -1,0 +1,70 @@
+"""Which processor trains the models, and what to do when an NVIDIA card lies idle."""
+
+import json
+import shutil
+import subprocess
+import sys
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from ..errors import InputError
+from ..storage import ROOT
+
+DeviceChoice = Literal["auto", "cpu", "cuda"]
+
+
+@dataclass(frozen=True)
+class Device:
+    kind: Literal["cpu", "cuda"]
+    name: str
+    advice: str = ""
+
+
+def find_device(choice: DeviceChoice = "auto") -> Device:
+    """A CUDA GPU if this torch can compute on one, else the CPU. Imports torch."""
+    if choice == "cpu":
+        return Device("cpu", "CPU")
+    import torch
+
+    if torch.cuda.is_available():
+        try:
+            # A build that lacks this card's architecture fails only at its first kernel.
+            torch.ones(1, device="cuda").add(1).item()
+            return Device("cuda", f"GPU ({torch.cuda.get_device_name()})")
+        except RuntimeError:
+            cause = "does not support this card, or the card has no free memory"
+    elif torch.version.cuda is None:
+        cause = "was built without CUDA"
+    else:
+        cause = f"needs a driver for CUDA {torch.version.cuda}, and sees none or sees no card"
+    advice = ""
+    if card := _nvidia_card():
+        advice = (
+            f"This machine has an {card}, but PyTorch {torch.__version__} {cause}. To use the card, update its "
+            "driver, pick the matching CUDA build at https://pytorch.org/get-started/locally/, install it with "
+            f'"{sys.executable}" -m pip install --force-reinstall, and restart Subtyper.'
+        )
+    if choice == "cuda":
+        raise InputError(f"No CUDA GPU can be used. {advice}".strip())
+    return Device("cpu", "CPU", advice)
+
+
+def probe_device() -> Device:
+    """As `find_device`, but in another process, so that this one holds neither torch nor GPU memory."""
+    probe = subprocess.run([sys.executable, "-m", __name__], cwd=ROOT, capture_output=True, check=False)
+    if probe.returncode:
+        raise InputError("PyTorch does not load, so nothing can be trained. Reinstall it.")
+    return Device(**json.loads(probe.stdout))
+
+
+def _nvidia_card() -> str:
+    if not (program := shutil.which("nvidia-smi")):
+        return ""
+    query = [program, "--query-gpu=name", "--format=csv,noheader"]
+    answer = subprocess.run(query, capture_output=True, text=True, check=False)
+    names = answer.stdout.splitlines() if answer.returncode == 0 else []
+    return "NVIDIA " + (names[0].removeprefix("NVIDIA ") if names else "driver installed")
+
+
+if __name__ == "__main__":
+    print(json.dumps(asdict(find_device())))

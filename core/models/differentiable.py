@@ -1,0 +1,65 @@
+"""Models whose fitted form is a torch module, so that they can be attributed with gradients."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..cohort.cohort import Cohort
+from .base import Model
+from .device import find_device
+from .preprocessing import Inputs
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Differentiable(Model):
+    """`network_(values, *context)` maps one tensor per layer to logits.
+
+    The context holds whatever else belongs to a patient, a row each, starting with her layer mask.
+    """
+
+    patients_per_pass: ClassVar[int] = 2048
+
+    @abstractmethod
+    def _make_network(self, training: Cohort) -> nn.Module:
+        """An untrained network for `scaler_`. What it takes from the cohort stays out of its state dict."""
+
+    def _context(self, inputs: Inputs) -> tuple[np.ndarray, ...]:
+        return (inputs.present,)
+
+    def tensors(self, inputs: Inputs) -> tuple[tuple[Tensor, ...], tuple[Tensor, ...]]:
+        """The values and the context, on the network's device."""
+        return tuple(map(self._tensor, inputs.values)), tuple(map(self._tensor, self._context(inputs)))
+
+    def passes(self, rows: np.ndarray, copies: int = 1) -> list[np.ndarray]:
+        """Row numbers in groups that suit one forward pass, if each patient is run `copies` times."""
+        size = max(1, self.patients_per_pass // copies)
+        return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+    def _build(self, training: Cohort) -> None:
+        self.device_ = torch.device(find_device(self.device).kind)
+        self.network_ = self._make_network(training).to(self.device_).eval()
+
+    def _tensor(self, array: np.ndarray) -> Tensor:
+        return torch.tensor(array, device=self.device_)
+
+    @torch.no_grad()
+    def _logits(self, inputs: Inputs) -> np.ndarray:
+        logits = [torch.empty(0, len(self.classes_), device=self.device_)]
+        for rows in self.passes(np.arange(len(inputs.present))):
+            values, context = self.tensors(inputs.rows(rows))
+            logits.append(self.network_(values, *context))
+        return torch.cat(logits).cpu().numpy().astype(np.float64)
+
+    def _weights(self) -> dict[str, np.ndarray]:
+        return {name: tensor.cpu().numpy() for name, tensor in self.network_.state_dict().items()}
+
+    def _restore(self, weights: dict[str, np.ndarray], training: Cohort) -> None:
+        self._build(training)
+        self._set_weights(weights)
+
+    def _set_weights(self, weights: dict[str, np.ndarray]) -> None:
+        self.network_.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})

@@ -1,0 +1,106 @@
+"""The GCOA-Net estimator: which nodes it keeps, and its loss."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from ...cohort.cohort import Cohort
+from ...knowledge.graph import CPG_GENE
+from ..base import Report
+from ..training import Network, Patients, Schedule, class_weights, drop_layers, train
+from .network import GcoaNetwork
+from .relation import Relation
+from .settings import GcoaNetSettings
+
+NO_EDGES = (
+    "No known edge links this cohort's features, so GCOA-Net passed no messages and has no subnetwork. "
+    "Edges need an mRNA layer with gene names, and a miRNA or gene-level methylation layer."
+)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class GcoaNet(GcoaNetSettings, Network):
+    """GCOA-Net. After fitting, `edges_` is the part of the prior graph among the kept features, and
+    `relation_edges_` gives, for each of the network's relations, its edges' row numbers in it.
+    """
+
+    patients_per_pass: ClassVar[int] = 64
+
+    def _choose_features(self, ranked: list[np.ndarray], training: Cohort) -> list[np.ndarray]:
+        """Each layer's best features, and the best regulators of the genes among them."""
+        kept = [
+            order[: self.genes if training.layers[layer].kind == "mrna" else self.other_features]
+            for layer, order in zip(self.scaler_.layers, ranked, strict=True)
+        ]
+        for (source, target), edges in self._numbered(training.graph.edges):
+            edges = edges[edges["target_node"].isin(kept[target])]
+            edges = edges.assign(rank=np.argsort(ranked[source])[edges["source_node"]]).sort_values("rank")
+            kept[source] = np.union1d(
+                kept[source], edges.groupby("target_node").head(self.regulators)["source_node"]
+            )
+        return kept
+
+    def _make_network(self, training: Cohort) -> GcoaNetwork:
+        sizes, prior = self.scaler_.sizes, training.graph.edges
+        relations, rows = [], []
+        for (source, target), edges in self._numbered(prior):
+            sources, targets = (torch.tensor(edges[end].to_numpy()) for end in ("source_node", "target_node"))
+            relations.append(Relation((source, target), (sizes[source], sizes[target]), sources, targets))
+            rows.append(edges.index.to_numpy())
+            if edges["relation"].iloc[0] == CPG_GENE:
+                relations.append(Relation((target, source), (sizes[target], sizes[source]), targets, sources))
+                rows.append(rows[-1])
+        used = np.unique(np.concatenate([np.empty(0, dtype=int), *rows]))
+        self.edges_ = prior.iloc[used].reset_index(drop=True)
+        self.relation_edges_ = [np.searchsorted(used, numbers) for numbers in rows]
+        return GcoaNetwork(sizes, relations, len(self.classes_), self)
+
+    def _numbered(self, edges: pd.DataFrame) -> list[tuple[tuple[int, int], pd.DataFrame]]:
+        """The edges among the scaler's features, by pair of layer numbers, with their ends' column numbers."""
+        layers, groups = self.scaler_.layers, []
+        for (source, target), group in edges.reset_index(drop=True).groupby(["source_layer", "target_layer"]):
+            if source in layers and target in layers:
+                numbered = group.assign(
+                    source_node=self.scaler_.moments[source].index.get_indexer(group["source"]),
+                    target_node=self.scaler_.moments[target].index.get_indexer(group["target"]),
+                )
+                numbered = numbered[(numbered["source_node"] >= 0) & (numbered["target_node"] >= 0)]
+                if len(numbered):
+                    groups.append(((layers.index(source), layers.index(target)), numbered))
+        return groups
+
+    def _train(self, training: Patients, validation: Patients, report: Report) -> None:
+        network = self.network_
+        if self.edges_.empty:
+            self.notes_.append(NO_EDGES)
+        weights = class_weights(training.truth, len(self.classes_), self.class_balance)
+        # A gene–CpG edge passes messages both ways but is penalised once.
+        penalised = {frozenset((r.source_layer, r.target_layer)): r for r in network.relations}.values()
+
+        def loss(rows: Tensor) -> Tensor:
+            present = drop_layers(training.context[0][rows], self.layer_masking)
+            result = network.trace([layer[rows] for layer in training.values], present)
+            total = cross_entropy(result.logits, training.truth[rows], weights)
+            for relation in penalised if self.graph_penalty else ():
+                ends = result.states[relation.source_layer], result.states[relation.target_layer]
+                total = total + self.graph_penalty * relation.roughness(*ends)
+            return total
+
+        def validation_loss() -> Tensor:
+            return cross_entropy(network(validation.values, *validation.context), validation.truth, weights)
+
+        schedule = Schedule(
+            "network",
+            self.epochs,
+            self.patience,
+            self.learning_rate,
+            self.weight_decay,
+            self.batch_size,
+            self.averaging,
+        )
+        train(network, loss, validation_loss, patients=len(training.truth), schedule=schedule, report=report)

@@ -1,0 +1,70 @@
+"""GCOA-Net from node values to logits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from .attention import AttentionPool
+from .relation import Relation
+from .relational_conv import RelationalConv
+from .settings import GcoaNetSettings
+
+# The scaled readout sums about √n embeddings, so small ones keep the first logits small.
+EMBEDDING_SCALE = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Pass:
+    """What one forward pass found. Attention is [nodes, patients] per layer, and [layers, patients]."""
+
+    logits: Tensor
+    states: list[Tensor]
+    node_attention: list[Tensor]
+    layer_attention: Tensor
+
+
+class GcoaNetwork(nn.Module):
+    """Embed each node's value, pass messages, pool each layer's nodes, pool the layers, classify."""
+
+    def __init__(
+        self, sizes: Sequence[int], relations: Sequence[Relation], classes: int, settings: GcoaNetSettings
+    ) -> None:
+        super().__init__()
+        width = settings.width
+        self.relations = nn.ModuleList(relations)
+        self.embeddings = nn.ParameterList(
+            torch.randn(size, 1, width) * EMBEDDING_SCALE
+            if settings.node_identity
+            else torch.randn(1, 1, width)
+            for size in sizes
+        )
+        self.convolutions = nn.ModuleList(
+            RelationalConv(width, len(relations), identity_start=settings.scaled_readout)
+            for _ in range(settings.depth)
+        )
+        self.activation = nn.Tanh() if settings.activation == "tanh" else nn.ReLU()
+        self.readouts = nn.ModuleList(AttentionPool(width) for _ in sizes)
+        self.scales = [size**0.5 if settings.scaled_readout else 1.0 for size in sizes]
+        self.fusion = AttentionPool(width)
+        self.classifier = nn.Sequential(nn.Dropout(settings.dropout), nn.Linear(width, classes))
+        self.input_dropout = nn.Dropout(settings.input_dropout)
+
+    def forward(
+        self, values: Sequence[Tensor], present: Tensor, gates: Sequence[Tensor] | None = None
+    ) -> Tensor:
+        return self.trace(values, present, gates).logits
+
+    def trace(self, values: Sequence[Tensor], present: Tensor, gates: Sequence[Tensor] | None = None) -> Pass:
+        """An absent layer's values are zero and it is left out of the attention over layers."""
+        states = [
+            (self.input_dropout(layer) * shown[:, None]).T.contiguous().unsqueeze(-1) * embedding
+            for layer, shown, embedding in zip(values, present.T, self.embeddings, strict=True)
+        ]
+        for convolution in self.convolutions:
+            states = [self.activation(state) for state in convolution(states, self.relations, gates)]
+        pools = [readout(state) for readout, state in zip(self.readouts, states, strict=True)]
+        layers = torch.stack([pool * scale for (pool, _), scale in zip(pools, self.scales, strict=True)])
+        fused, layer_attention = self.fusion(layers, present.T)
+        return Pass(self.classifier(fused), states, [weights for _, weights in pools], layer_attention)

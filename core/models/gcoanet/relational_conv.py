@@ -1,0 +1,41 @@
+"""GCOA-Net's equation 6: relation-aware message passing."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from .relation import Relation
+
+
+class RelationalConv(nn.Module):
+    """h'(v) = h(v)·W₀ + b + Σ over relations r of the mean of h(u)·Wᵣ over v's neighbours u.
+
+    This is PyG's `RGCNConv`, with its parameter names, for a graph that all patients share.
+    It takes and returns one [nodes, patients, width] tensor per layer.
+    """
+
+    def __init__(self, width: int, relations: int, *, identity_start: bool) -> None:
+        super().__init__()
+        bound = (3 / width) ** 0.5
+        self.root = nn.Parameter(torch.empty(width, width).uniform_(-bound, bound))
+        self.weight = nn.Parameter(torch.empty(relations, width, width).uniform_(-bound, bound))
+        self.bias = nn.Parameter(torch.zeros(width))
+        if identity_start:
+            # A node starts by keeping its own value, which random mixing would bury.
+            nn.init.eye_(self.root)
+
+    def forward(
+        self, states: Sequence[Tensor], relations: Sequence[Relation], gates: Sequence[Tensor] | None = None
+    ) -> list[Tensor]:
+        updated = [nn.functional.linear(state, self.root.T, self.bias) for state in states]
+        for number, relation in enumerate(relations):
+            source, weight = states[relation.source_layer], self.weight[number]
+            gate = None if gates is None else gates[number]
+            # The mean and Wᵣ commute, so Wᵣ goes on the side with fewer nodes.
+            if len(source) < len(updated[relation.target_layer]):
+                message = relation(source @ weight, gate)
+            else:
+                message = relation(source, gate) @ weight
+            updated[relation.target_layer] = updated[relation.target_layer] + message
+        return updated

@@ -1,0 +1,54 @@
+"""GCOA-Net's parameters, readable without torch."""
+
+from dataclasses import dataclass
+
+from ..settings import setting
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class GcoaNetSettings:
+    genes: int = setting(
+        600, "Genes kept, chosen for each class in turn. Their regulators come along.", (1, 1_000_000)
+    )
+    other_features: int = setting(
+        200, "Features kept of each other layer on their own merit.", (1, 1_000_000)
+    )
+    regulators: int = setting(
+        2, "Regulators that each kept gene brings from each layer, best first.", (0, 1000)
+    )
+    width: int = setting(16, "Length of a node's embedding.", (1, 256))
+    depth: int = setting(2, "Rounds of message passing.", (0, 4))
+    activation: str = setting(
+        "tanh",
+        "What follows each round. Unlike relu, tanh keeps the sign of a value.",
+        choices=("tanh", "relu"),
+    )
+    node_identity: bool = setting(
+        True, "Give each node its own embedding. The paper shares one within a layer."
+    )
+    scaled_readout: bool = setting(
+        True,
+        "Scale each layer's pool by the root of its size, and start W₀ at the identity. The paper does neither.",
+    )
+    graph_penalty: float = setting(0.001, "Weight of the penalty on differences across edges (λ).", (0, 1000))
+    layer_masking: float = setting(
+        0.5, "Chance that one of a patient's layers is hidden in a training step.", (0, 1)
+    )
+    input_dropout: float = setting(
+        0.3, "Share of node values hidden in a training step. The paper hides none.", (0, 0.95)
+    )
+    dropout: float = setting(0.0, "Dropout before the classifier.", (0, 0.95))
+    class_balance: float = setting(
+        0.5, "Extra weight for small classes: 0 is none, 1 evens the classes out.", (0, 1)
+    )
+    learning_rate: float = setting(0.005, "Adam's step size.", (1e-6, 1))
+    weight_decay: float = setting(0.0001, "Penalty on the size of the weights.", (0, 1))
+    averaging: float = setting(
+        0.9, "Memory of the moving average of the weights. The paper uses none.", (0, 0.999)
+    )
+    batch_size: int = setting(32, "Patients in one training step.", (1, 4096))
+    epochs: int = setting(40, "Most passes over the training patients.", (1, 10_000))
+    patience: int = setting(8, "Stop after this many epochs with no better validation loss.", (1, 10_000))
+    validation_share: float = setting(
+        0.1, "Share of the training fold that chooses the epoch and the temperature.", (0.05, 0.5)
+    )

@@ -1,0 +1,15 @@
+"""Logistic regression's parameters, readable without torch."""
+
+from dataclasses import dataclass
+
+from ..settings import setting
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class LogisticSettings:
+    penalty: float = setting(
+        0.0, "Strength of the L2 penalty (1/C). With 0 the inner folds choose it.", (0, 1e6)
+    )
+    inner_folds: int = setting(
+        5, "Folds inside the training fold that choose the penalty and the temperature.", (2, 20)
+    )

@@ -1,0 +1,1 @@
+"""MOGOLA: patient graphs per layer, gating with confidence, and Omics-Linked Attention."""

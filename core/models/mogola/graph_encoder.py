@@ -1,0 +1,53 @@
+"""MOGOLA's equations 3 to 6: GCN, GAT and GCN over one layer's patient graph."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch_geometric.nn import GATConv, GCNConv
+
+from .patient_graph import edges_from, nearest_patients
+from .settings import MogolaSettings
+
+
+class GraphEncoder(nn.Module):
+    """Z = GCN(GAT(GCN(X))), plus X·W when `skip` is set, with the classifier of equation 20.
+
+    It holds the [patients, features] values of the training patients who have the layer.
+    """
+
+    reference: Tensor
+    neighbours: Tensor
+
+    def __init__(self, reference: np.ndarray, classes: int, settings: MogolaSettings) -> None:
+        super().__init__()
+        features, width = reference.shape[1], settings.width
+        self.register_buffer("reference", torch.tensor(reference), persistent=False)
+        self.register_buffer(
+            "neighbours", torch.tensor(nearest_patients(reference, settings.neighbours)), persistent=False
+        )
+        self.convolutions = nn.ModuleList(
+            [GCNConv(features, width), GATConv(width, width), GCNConv(width, width)]
+        )
+        self.skip = nn.Linear(features, width) if settings.skip else None
+        self.input_dropout = settings.input_dropout
+        self.dropout = nn.Dropout(settings.dropout)
+        self.classifier = nn.Linear(width, classes)
+
+    def forward(self, values: Tensor, neighbours: Tensor) -> Tensor:
+        """Embed new patients, given each one's nearest training patients."""
+        joint = self._embed(torch.cat([self.reference, values]), torch.cat([self.neighbours, neighbours]))
+        return joint[len(self.reference) :]
+
+    def embed_reference(self) -> Tensor:
+        """Embed the training patients."""
+        return self._embed(self.reference, self.neighbours)
+
+    def _embed(self, values: Tensor, neighbours: Tensor) -> Tensor:
+        edges = edges_from(neighbours)
+        if self.training and self.input_dropout:
+            # On a CPU this is several times faster than nn.Dropout, which would take most of the step.
+            values = values * torch.rand_like(values).ge_(self.input_dropout).div_(1 - self.input_dropout)
+        hidden = values
+        for convolution in self.convolutions:
+            hidden = self.dropout(convolution(hidden, edges).relu())
+        return hidden if self.skip is None else hidden + self.skip(values)

@@ -1,0 +1,117 @@
+"""The MOGOLA estimator and its two training stages (equations 20 to 26)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from ...cohort.cohort import Cohort
+from ..base import Report
+from ..preprocessing import Inputs
+from ..training import Network, Patients, Schedule, class_weights, drop_layers, train
+from .network import MogolaNetwork
+from .patient_graph import nearest_patients
+from .settings import MogolaSettings
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Mogola(MogolaSettings, Network):
+    """MOGOLA. A patient's context is her layer mask and her nearest training patients in each layer."""
+
+    def _choose_features(self, ranked: list[np.ndarray], training: Cohort) -> list[np.ndarray]:
+        return [order[: self.features] for order in ranked]
+
+    def _make_network(self, training: Cohort) -> MogolaNetwork:
+        inputs = self.scaler_.transform(training)
+        self.references_ = [
+            values[measured] for values, measured in zip(inputs.values, inputs.present.T, strict=True)
+        ]
+        return MogolaNetwork(self.references_, len(self.classes_), self)
+
+    def _context(self, inputs: Inputs) -> tuple[np.ndarray, ...]:
+        layers = zip(self.references_, inputs.values, strict=True)
+        return inputs.present, *(
+            nearest_patients(reference, self.neighbours, values) for reference, values in layers
+        )
+
+    def _train(self, training: Patients, validation: Patients, report: Report) -> None:
+        weights = class_weights(training.truth, len(self.classes_), self.class_balance)
+        for layer in range(len(self.references_)):
+            self._train_encoder(layer, training, validation, weights, report)
+        self._train_fusion(training, validation, weights, report)
+
+    def _train_encoder(
+        self, layer: int, training: Patients, validation: Patients, weights: Tensor, report: Report
+    ) -> None:
+        """Stage one. The terms of equation 20 share no weights, so each layer stops at its own best epoch."""
+        encoder = self.network_.encoders[layer]
+        truth = training.truth[training.context[0][:, layer]]
+        held = validation.context[0][:, layer]
+        held_values, held_neighbours = validation.values[layer][held], validation.context[1 + layer][held]
+
+        def loss(_rows: Tensor) -> Tensor:
+            return cross_entropy(encoder.classifier(encoder.embed_reference()), truth, weights)
+
+        def validation_loss() -> Tensor:
+            if not len(held_values):  # Nobody in the validation split has this layer.
+                return loss(truth)
+            return cross_entropy(
+                encoder.classifier(encoder(held_values, held_neighbours)), validation.truth[held], weights
+            )
+
+        schedule = self._schedule(f"graph of {self.scaler_.layers[layer]}")
+        train(encoder, loss, validation_loss, patients=len(truth), schedule=schedule, report=report)
+
+    def _train_fusion(
+        self, training: Patients, validation: Patients, weights: Tensor, report: Report
+    ) -> None:
+        """Stage two, on frozen encoders, which makes the first term of equation 26 a constant."""
+        fusion, present = self.network_.fusion, training.context[0]
+        with torch.no_grad():
+            held = self.network_.embed(validation.values, validation.context[1:])
+            clean = self._embed_training(present, noisy=False)
+            # The encoders know their training patients too well for the fusion to learn doubt from them.
+            views = [self._embed_training(present, noisy=True) for _ in range(self.noisy_views)] or [clean]
+
+        def total(embeddings: list[Tensor], shown: Tensor, truth: Tensor) -> Tensor:
+            layers = zip(fusion.gates, embeddings, shown.T, strict=True)
+            confidence = sum(
+                (gate.loss(embedding, truth, weights) * mask).mean() for gate, embedding, mask in layers
+            )
+            return self.confidence_weight * confidence + self.fusion_weight * cross_entropy(
+                fusion(embeddings, shown), truth, weights
+            )
+
+        def loss(_rows: Tensor) -> Tensor:
+            view = views[int(torch.randint(len(views), ()))]
+            return total(view, drop_layers(present, self.layer_masking), training.truth)
+
+        def validation_loss() -> Tensor:
+            fusion.attention.remember(fusion.join(clean, present))
+            return cross_entropy(fusion(held, validation.context[0]), validation.truth, weights)
+
+        train(
+            fusion,
+            loss,
+            validation_loss,
+            patients=len(present),
+            schedule=self._schedule("fusion"),
+            report=report,
+        )
+
+    def _embed_training(self, present: Tensor, *, noisy: bool) -> list[Tensor]:
+        """Each layer's [patients, width] embeddings, zero for those who lack it."""
+        embeddings = []
+        for encoder, measured in zip(self.network_.encoders, present.T, strict=True):
+            embedding = torch.zeros(len(present), self.width, device=present.device)
+            embedding[measured] = encoder.train(noisy).embed_reference()
+            embeddings.append(embedding)
+            encoder.eval()
+        return embeddings
+
+    def _schedule(self, stage: str) -> Schedule:
+        return Schedule(
+            stage, self.epochs, self.patience, self.learning_rate, self.weight_decay, averaging=self.averaging
+        )

@@ -1,0 +1,31 @@
+"""MOGOLA's equations 1 and 2: each patient's nearest training patients by cosine similarity."""
+
+import numpy as np
+import torch
+from sklearn.neighbors import NearestNeighbors
+from torch import Tensor
+
+
+def nearest_patients(
+    reference: np.ndarray, neighbours: int, patients: np.ndarray | None = None
+) -> np.ndarray:
+    """[patients, neighbours] row numbers in `reference`. Without `patients`, each reference row's nearest others."""
+    # In single precision, rounding that depends on the batch could swap two close neighbours.
+    search = NearestNeighbors(n_neighbors=min(neighbours, len(reference) - 1), metric="cosine")
+    search.fit(reference.astype(np.float64))
+    found: np.ndarray = search.kneighbors(
+        None if patients is None else patients.astype(np.float64), return_distance=False
+    )
+    return found
+
+
+def edges_from(neighbours: Tensor) -> Tensor:
+    """PyG's edge index for a [nodes, neighbours] table.
+
+    Edges run one way, from the neighbour to the patient. A new patient therefore changes no
+    training patient's degree or embedding, and cannot reach another new patient.
+    """
+    nodes, count = neighbours.shape
+    return torch.stack(
+        [neighbours.flatten(), torch.arange(nodes, device=neighbours.device).repeat_interleave(count)]
+    )

@@ -1,0 +1,112 @@
+"""Standardising and choosing features, learnt from training patients alone."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from ..cohort.cohort import Cohort
+from ..errors import InputError, listing
+
+FEWEST_SAMPLES = 3
+# A feature that barely varies in training would otherwise give one new patient an enormous score.
+LARGEST_SCORE = 6.0
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """Standardised [patients, features] values per layer, zero where absent, and a [patients, layers] mask."""
+
+    values: tuple[np.ndarray, ...]
+    present: np.ndarray
+
+    def rows(self, rows: np.ndarray) -> Self:
+        return replace(self, values=tuple(layer[rows] for layer in self.values), present=self.present[rows])
+
+    def measured(self, truth: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each layer, the values and the classes of the patients who have it."""
+        return [(values[has], truth[has]) for values, has in zip(self.values, self.present.T, strict=True)]
+
+    def only(self, layers: np.ndarray) -> Self:
+        """As if just the layers marked true had been measured."""
+        values = tuple(
+            layer if kept else np.zeros_like(layer) for layer, kept in zip(self.values, layers, strict=True)
+        )
+        return replace(self, values=values, present=self.present & layers)
+
+
+@dataclass(frozen=True, eq=False)
+class Scaler:
+    """For each layer in use, a table of the `mean` and `sd` of each feature in use."""
+
+    moments: Mapping[str, pd.DataFrame]
+
+    @classmethod
+    def fit(cls, cohort: Cohort) -> Self:
+        """Learn the moments, leaving out constant features and layers that hardly anyone has."""
+        moments = {}
+        for name in sorted(cohort.layers):
+            values = cohort.layers[name].values
+            varies = values.max() > values.min()
+            if len(values) >= FEWEST_SAMPLES and varies.any():
+                table = pd.DataFrame({"mean": values.mean(), "sd": values.std(ddof=0)})
+                moments[name] = table[varies & (table["sd"] > 0)].sort_index()
+        if not moments:
+            raise InputError(
+                f"No layer has {FEWEST_SAMPLES} training samples and a feature that varies among them."
+            )
+        return cls(moments)
+
+    @property
+    def layers(self) -> list[str]:
+        return list(self.moments)
+
+    @property
+    def sizes(self) -> list[int]:
+        return [len(table) for table in self.moments.values()]
+
+    def keep(self, columns: Sequence[np.ndarray]) -> Self:
+        """A scaler for just these column numbers of each layer."""
+        pairs = zip(self.moments.items(), columns, strict=True)
+        return replace(self, moments={name: table.iloc[np.sort(kept)] for (name, table), kept in pairs})
+
+    def transform(self, cohort: Cohort) -> Inputs:
+        """Line features and layers up by name and standardise them; a gap takes the training mean."""
+        present = cohort.presence().reindex(columns=self.layers, fill_value=False).to_numpy(dtype=bool)
+        layers = []
+        for (name, moments), measured in zip(self.moments.items(), present.T, strict=True):
+            scores = np.zeros((len(cohort), len(moments)), dtype=np.float32)
+            if measured.any():
+                values = cohort.layers[name].values
+                columns = values.columns.get_indexer(moments.index)
+                if (columns < 0).any():
+                    absent = listing(moments.index[columns < 0])
+                    raise InputError(f"The layer '{name}' lacks features that the model needs: {absent}.")
+                raw = values.to_numpy()[values.index.get_indexer(cohort.ids[measured])].take(columns, axis=1)
+                mean, sd = moments.to_numpy(dtype=np.float32).T
+                scores[measured] = np.clip((raw - mean) / sd, -LARGEST_SCORE, LARGEST_SCORE)
+                scores[np.isnan(scores)] = 0
+            layers.append(scores)
+        return Inputs(tuple(layers), present)
+
+
+def class_separation(values: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """[classes, features]: the squared correlation of each feature with each class against the rest.
+
+    Within a class this orders features as the t-test does.
+    """
+    members = (truth[:, None] == np.unique(truth)).astype(values.dtype)
+    members -= members.mean(axis=0)
+    spread = np.outer(members.var(axis=0), values.var(axis=0)) * len(values) ** 2
+    return (members.T @ values) ** 2 / np.maximum(spread, 1e-12)
+
+
+def rank_features(values: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Column numbers, best first, with the classes taking turns to pick.
+
+    One score over all classes would pass over the markers of the small ones.
+    """
+    picks = np.argsort(-class_separation(values, truth), axis=1, kind="stable")
+    return pd.unique(picks.T.ravel())

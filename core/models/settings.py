@@ -1,0 +1,43 @@
+"""A model's parameters, declared once for the estimator, the launch form and the command line."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, TypeVar
+
+from ..errors import InputError, listing
+
+T = TypeVar("T", bool, int, float, str)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a parameter means and which values it takes. Its type is that of its default."""
+
+    default: Any
+    help: str
+    bounds: tuple[float, float] | None = None
+    choices: tuple[str, ...] = ()
+
+    def check(self, name: str, value: object) -> None:
+        kind = type(self.default)
+        if self.choices:
+            valid, wanted = value in self.choices, f"one of {listing(self.choices, 10)}"
+        elif self.bounds:
+            low, high = self.bounds
+            valid = isinstance(value, int | float) and type(value) in (int, kind) and low <= value <= high
+            wanted = f"a {'whole ' if kind is int else ''}number from {low:g} to {high:g}"
+        else:
+            valid, wanted = type(value) is kind, "true or false"
+        if not valid:
+            raise InputError(f"The setting '{name}' must be {wanted}, not {value!r}.")
+
+
+def setting(
+    default: T, help: str, bounds: tuple[float, float] | None = None, choices: tuple[str, ...] = ()
+) -> T:
+    """Declare a dataclass field that users may change."""
+    return field(default=default, metadata={"setting": Setting(default, help, bounds, choices)})
+
+
+def settings_of(declaring: Any) -> dict[str, Setting]:
+    """The settings of a dataclass, or of an instance of one."""
+    return {item.name: item.metadata["setting"] for item in fields(declaring) if "setting" in item.metadata}

@@ -1,0 +1,1 @@
+"""The stack: experts for each layer, and a combiner for each subset of layers."""

@@ -1,0 +1,141 @@
+"""The one training loop, and the estimator base of the networks that use it."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor, nn
+
+from ..cohort.cohort import Cohort
+from ..errors import InputError
+from ..evaluation.splits import validation_rows
+from .base import Epoch, Report, Subset
+from .differentiable import Differentiable
+from .preprocessing import rank_features
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """How one stage is optimised. Without a batch size every step sees every patient."""
+
+    stage: str
+    epochs: int
+    patience: int
+    learning_rate: float
+    weight_decay: float
+    batch_size: int | None = None
+    averaging: float = 0.0
+
+
+def train(
+    module: nn.Module,
+    loss: Callable[[Tensor], Tensor],
+    validation_loss: Callable[[], Tensor],
+    *,
+    patients: int,
+    schedule: Schedule,
+    report: Report,
+) -> None:
+    """Minimise `loss(rows)` with Adam, and leave the module at its best epoch by `validation_loss`.
+
+    With `averaging` above zero, what is validated and kept is a moving average of the weights.
+    """
+    parameters = list(module.parameters())
+    optimiser = torch.optim.Adam(
+        parameters, schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
+    )
+    average = nn.utils.parameters_to_vector(parameters).detach()
+    best_loss, best_epoch, best_state = math.inf, 0, None
+    for epoch in range(1, schedule.epochs + 1):
+        module.train()
+        total = average.new_zeros(())
+        rows = torch.randperm(patients) if schedule.batch_size else torch.arange(patients)
+        for batch in rows.to(average.device).tensor_split(
+            math.ceil(patients / (schedule.batch_size or patients))
+        ):
+            optimiser.zero_grad()
+            value = loss(batch)
+            value.backward()
+            optimiser.step()
+            total += value.detach() * len(batch)
+            current = nn.utils.parameters_to_vector(parameters).detach()
+            average = current.lerp(average, schedule.averaging)
+        module.eval()
+        nn.utils.vector_to_parameters(average, parameters)
+        with torch.no_grad():
+            validated = float(validation_loss())
+        if validated < best_loss:
+            best_loss, best_epoch = validated, epoch
+            best_state = {name: tensor.clone() for name, tensor in module.state_dict().items()}
+        nn.utils.vector_to_parameters(current, parameters)
+        if not math.isfinite(validated):
+            break
+        report(Epoch(schedule.stage, epoch, float(total) / patients, validated))
+        if epoch - best_epoch >= schedule.patience:
+            break
+    if best_state is None:
+        raise InputError("Training diverged in its first epoch. Lower the learning rate.")
+    module.load_state_dict(best_state)
+
+
+def drop_layers(present: Tensor, chance: float) -> Tensor:
+    """Hide one of a patient's layers with this chance, unless it is her only one."""
+    victim = nn.functional.one_hot(
+        (torch.rand(present.shape, device=present.device) + present).argmax(1), present.shape[1]
+    )
+    chosen = (torch.rand(len(present), device=present.device) < chance) & (present.sum(1) > 1)
+    return present & ~(victim.bool() & chosen[:, None])
+
+
+def class_weights(truth: Tensor, classes: int, power: float) -> Tensor:
+    """Weights that fall with class size and average one over patients: 0 is none, 1 balances fully."""
+    weights = torch.bincount(truth, minlength=classes).clamp(min=1).float() ** -power
+    return weights / weights[truth].mean()
+
+
+@dataclass(frozen=True, eq=False)
+class Patients:
+    """Labelled patients as tensors on the device."""
+
+    values: tuple[Tensor, ...]
+    context: tuple[Tensor, ...]
+    truth: Tensor
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Network(Differentiable):
+    """Trained by gradient descent. A validation split chooses the epoch and the temperature, and
+    takes no part in scaling, feature selection or the gradients.
+    """
+
+    validation_share: float = 0.1
+
+    @abstractmethod
+    def _choose_features(self, ranked: list[np.ndarray], training: Cohort) -> list[np.ndarray]:
+        """The column numbers to keep of each layer, given all of them from best to worst."""
+
+    @abstractmethod
+    def _train(self, training: Patients, validation: Patients, report: Report) -> None:
+        """Optimise `network_`."""
+
+    def _fit(self, cohort: Cohort, report: Report) -> Mapping[Subset, pd.DataFrame]:
+        held = validation_rows(cohort.samples, self.validation_share, self.seed)
+        training, validation = cohort.take(cohort.ids[~held]), cohort.take(cohort.ids[held])
+        layers = self._learn_scale(training).measured(self._codes(training.labels))
+        ranked = [rank_features(values, truth) for values, truth in layers]
+        self.scaler_ = self.scaler_.keep(self._choose_features(ranked, training))
+        with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
+            torch.manual_seed(self.seed)
+            self._build(training)
+            self._train(self._patients(training), self._patients(validation), report)
+        self.network_.eval()
+        return self.subset_logits(validation)
+
+    def _patients(self, cohort: Cohort) -> Patients:
+        return Patients(
+            *self.tensors(self.scaler_.transform(cohort)), self._tensor(self._codes(cohort.labels))
+        )
