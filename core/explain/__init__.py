@@ -1,0 +1,1 @@
+"""Attribution, biomarker rankings and subnetworks."""

@@ -1,0 +1,1 @@
+"""A run's settings, its folder, the worker that fills it, and the tables read from it."""

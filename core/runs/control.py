@@ -1,0 +1,93 @@
+"""Start, wait for, cancel and resume runs."""
+
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+
+from filelock import FileLock
+
+from ..errors import InputError
+from ..storage import ROOT
+from .create import create_run
+from .folder import Run, list_runs, runs_folder
+from .settings import RunSettings
+from .status import Progress, progress, record, status, worker_alive
+
+EXAMPLE_RUN = "example"
+POLL_SECONDS = 0.2
+
+
+def launch(name: str, settings: RunSettings) -> Run:
+    """Make a run and start its worker, without waiting."""
+    run = create_run(name, settings)
+    start(run)
+    return run
+
+
+def train(name: str, settings: RunSettings, watch: Callable[[Progress], None] = lambda progress: None) -> Run:
+    """Make a run and wait for its end."""
+    return wait(launch(name, settings), watch)
+
+
+def launch_example() -> None:
+    """Start the example run, unless the workspace has it."""
+    with FileLock(runs_folder() / ".example.lock"):
+        if all(run.name != EXAMPLE_RUN for run in list_runs()[0]):
+            launch(EXAMPLE_RUN, RunSettings())
+
+
+def start(run: Run) -> None:
+    """Start a worker that outlives this process. It skips finished fits, so this also resumes a run."""
+    with FileLock(run.path / "start.lock"):
+        if status(run).active:
+            return
+        _until_gone(run)
+        for stale in (run.path / "cancel", *map(run.failure_file, run.settings.models)):
+            stale.unlink(missing_ok=True)
+        record(run, "starting", error="")
+        flags = 0
+        if sys.platform == "win32":
+            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        with (run.path / "worker.log").open("ab") as log:
+            worker = subprocess.Popen(
+                [sys.executable, "-m", f"{__package__}.worker", str(run.path)],
+                cwd=ROOT,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                creationflags=flags,
+            )
+    threading.Thread(target=worker.wait, daemon=True).start()  # Leaves no zombie in a long-lived app.
+
+
+def wait(run: Run, watch: Callable[[Progress], None] = lambda progress: None) -> Run:
+    """Return once the run has finished, or raise with the reason why it did not. Ctrl-C cancels it."""
+    try:
+        while (now := progress(run)).status.active:
+            watch(now)
+            time.sleep(POLL_SECONDS)
+    except KeyboardInterrupt:
+        cancel(run)
+        raise
+    watch(now)
+    if now.status.state != "finished":
+        ending = "failed" if now.status.state == "failed" else f"was {now.status.state}"
+        causes = [now.status.error, *(f"{model}: {cause}" for model, cause in now.failures.items())]
+        raise InputError(" ".join([f"The run '{run.name}' {ending}.", *filter(None, causes)]))
+    return run
+
+
+def cancel(run: Run) -> None:
+    """Ask the worker to stop, and wait until it has. Finished fits are kept."""
+    (run.path / "cancel").touch()
+    while status(run).active:
+        time.sleep(POLL_SECONDS)
+    _until_gone(run)
+
+
+def _until_gone(run: Run) -> None:
+    while worker_alive(run):
+        time.sleep(POLL_SECONDS)

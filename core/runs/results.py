@@ -1,0 +1,146 @@
+"""Tables read from a run's finished models. Nothing here needs torch."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+
+from ..cohort.store import read_cohort
+from ..errors import InputError, listing
+from ..evaluation.calls import PROBABILITY
+from ..evaluation.metrics import fold_scores, summarise
+from ..evaluation.subsets import layer_subsets, subset_key
+from ..explain.biomarkers import rank_biomarkers
+from ..explain.subnetwork import Subnetwork, extract_subnetwork
+from ..knowledge.graph import PriorGraph
+from ..models.registry import entry
+from ..storage import read_json
+from .folder import Run
+
+LOGIT = "z:"
+NETWORK_MODEL = "gcoanet"
+
+
+def predictions(
+    run: Run, models: Sequence[str] = (), without: Collection[str] = (), *, calibrated: bool = True
+) -> pd.DataFrame:
+    """Out-of-fold calls: `sample, model, repeat, fold, label, predicted` and `p:<class>`.
+
+    With `without`, those layers are masked, and a sample that has no other gets no row.
+    """
+    shown = subset_key(_shown(run, without))
+    tables = []
+    for model in finished(run, models):
+        for fit in run.folds(model):
+            logits = run.table("logits", fit)
+            tables.append(
+                logits[(logits["role"] == "test") & (logits["layers"] == shown)].assign(
+                    model=model, repeat=fit.repeat, fold=fit.fold
+                )
+            )
+    rows = pd.concat(tables, ignore_index=True)
+    raw = rows[[LOGIT + name for name in run.classes]].to_numpy()
+    probabilities = softmax(raw / rows[["temperature"]].to_numpy() if calibrated else raw, axis=1)
+    calls = rows[["sample", "model", "repeat", "fold"]].join(run.table("labels"), on="sample")
+    calls["predicted"] = np.array(run.classes)[raw.argmax(axis=1)]
+    calls = calls.join(pd.DataFrame(probabilities, columns=[PROBABILITY + name for name in run.classes]))
+    if run.settings.holdout is not None:
+        calls = calls.join(run.table("folds").groupby("fold")["held_out"].first(), on="fold")
+    return calls
+
+
+def metrics(run: Run, models: Sequence[str] = (), without: Collection[str] = ()) -> pd.DataFrame:
+    """`model, metric, mean, sd, folds`, over the test folds."""
+    return summarise(fold_scores(predictions(run, models, without)))
+
+
+def biomarkers(run: Run, models: Sequence[str] = (), subtype: str | None = None) -> pd.DataFrame:
+    """`model, class, layer, feature, symbol, score, rank, stability` and more, from out-of-fold patients."""
+    nodes = read_cohort(run.cohort_id).graph.nodes
+    tables = {
+        model: rank_biomarkers(_scores(run, model, "features", subtype), nodes)
+        for model in finished(run, models)
+    }
+    return pd.concat(tables, names=["model"]).reset_index("model").reset_index(drop=True)
+
+
+def subnetwork(run: Run, subtype: str, model: str = NETWORK_MODEL, budget: int | None = None) -> Subnetwork:
+    """The edges that matter most to one class. `budget` is how many to take before pruning."""
+    if model != NETWORK_MODEL:
+        raise InputError(f"Only '{NETWORK_MODEL}' has a subnetwork, and '{model}' does not.")
+    finished(run, [model])
+    scores = _scores(run, model, "edges", subtype)
+    if scores.empty:
+        raise InputError("GCOA-Net passed no messages along edges in this run, so it has no subnetwork.")
+    levels = (
+        _scores(run, model, "features", subtype)
+        .groupby(["layer", "feature"], as_index=False)[["level"]]
+        .mean()
+    )
+    return extract_subnetwork(
+        scores, levels, PriorGraph(read_cohort(run.cohort_id).graph.nodes, run.table("graph")), budget
+    )
+
+
+def notes(run: Run) -> list[str]:
+    """Everything that was left out, filled in or unmatched, from the cohort to the last fit."""
+    fits = [fit for fit in run.fits() if run.folder(fit).exists()]
+    from_fits = [note for fit in fits for note in read_json(run.folder(fit) / "fit.json")["notes"]]
+    return list(dict.fromkeys([*read_cohort(run.cohort_id).notes, *run.notes, *from_fits]))
+
+
+def find_class(run: Run, name: str) -> str:
+    """The run's class of this name, in any letter case."""
+    matches = (
+        [name]
+        if name in run.classes
+        else [known for known in run.classes if known.casefold() == name.strip().casefold()]
+    )
+    if len(matches) != 1:
+        raise InputError(f"There is no class '{name}'. The classes are {listing(run.classes, 20)}.")
+    return matches[0]
+
+
+def _scores(run: Run, model: str, table: str, subtype: str | None) -> pd.DataFrame:
+    fits = [fit for fit in run.folds(model) if (run.folder(fit) / f"{table}.parquet").exists()]
+    if not fits:
+        raise InputError(f"The run '{run.name}' has no attributions for '{model}'.")
+    scores = pd.concat(
+        [run.table(table, fit).assign(split=number) for number, fit in enumerate(fits)], ignore_index=True
+    )
+    if subtype is None:
+        return scores
+    chosen = scores[scores["class"] == find_class(run, subtype)]
+    if chosen.empty and not scores.empty:
+        raise InputError(f"No test fold of this run held a patient of the class '{subtype}'.")
+    return chosen
+
+
+def finished(run: Run, models: Sequence[str]) -> list[str]:
+    """The models asked for, or all that have finished if none is."""
+    ready = run.finished_models()
+    for model in models:
+        entry(model)
+        if model not in run.settings.models:
+            raise InputError(
+                f"The run '{run.name}' has no model '{model}'. It has {listing(run.settings.models, 30)}."
+            )
+        if model not in ready:
+            raise InputError(f"The model '{model}' has not finished its folds in the run '{run.name}'.")
+    if not ready:
+        raise InputError(f"No model has finished its folds in the run '{run.name}'.")
+    return list(dict.fromkeys(models)) or ready
+
+
+def _shown(run: Run, without: Collection[str]) -> tuple[str, ...]:
+    if unknown := [layer for layer in without if layer not in run.layers]:
+        raise InputError(f"There is no layer {listing(unknown)}. The layers are {listing(run.layers, 20)}.")
+    shown = tuple(sorted(set(run.layers).difference(without)))
+    if not shown:
+        raise InputError("At least one layer has to remain.")
+    if shown not in layer_subsets(run.layers):
+        raise InputError(
+            f"With {len(run.layers)} layers a run keeps results only for all, all but one, and each alone."
+        )
+    return shown

@@ -1,0 +1,80 @@
+"""What a run is asked to do."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, get_args
+
+from ..cohort.example import EXAMPLE
+from ..errors import InputError, listing
+from ..models.device import DeviceChoice
+from ..models.registry import MODELS, entry, model_settings
+from ..models.settings import setting, settings_of
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunSettings:
+    """`parameters` maps a model to values of its settings; the stored run lists them all.
+
+    With `holdout`, a column of the cohort's samples, each of its values is a test fold in turn.
+    """
+
+    cohort: str = EXAMPLE
+    models: tuple[str, ...] = tuple(MODELS)
+    parameters: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    holdout: str | None = None
+    folds: int = setting(
+        5, "Parts that the cohort is cut into. Each is tested by models trained on the rest.", (2, 50)
+    )
+    repeats: int = setting(1, "Times that the cohort is cut afresh. More repeats steady the scores.", (1, 50))
+    seed: int = setting(
+        0, "Fixes the folds and the starting weights, so that a run can be repeated.", (0, 2**31 - 1)
+    )
+    smallest_holdout: int = setting(
+        20, "Fewest samples that a held-out value needs. Rarer ones are only trained on.", (1, 1_000_000)
+    )
+    shuffle_labels: bool = setting(
+        False, "A negative control: with shuffled labels every model should score at chance."
+    )
+    device: DeviceChoice = setting(
+        "auto", "Where to train: auto takes a CUDA GPU if there is one.", choices=get_args(DeviceChoice)
+    )  # type: ignore[assignment]
+
+    def describe(self) -> str:
+        """The cohort, the protocol and whatever differs from the defaults, in a line."""
+        protocol = f"{self.folds} folds" if self.holdout is None else f"each {self.holdout} held out"
+        parts = [
+            self.cohort,
+            protocol + (f" × {self.repeats} repeats" if self.repeats > 1 else ""),
+            f"seed {self.seed}",
+        ]
+        parts += ["shuffled labels"] * self.shuffle_labels
+        for model, values in self.parameters.items():
+            defaults = {name: declared.default for name, declared in model_settings(model).items()}
+            parts += [
+                f"{model}.{name}={value}" for name, value in values.items() if value != defaults.get(name)
+            ]
+        return ", ".join(parts)
+
+    def check(self) -> None:
+        """Refuse what could not run, before anything is written."""
+        for name, declared in settings_of(self).items():
+            declared.check(name, getattr(self, name))
+        if not self.models:
+            raise InputError("Choose at least one model.")
+        if self.holdout is not None and self.repeats > 1:
+            raise InputError(
+                "Folds held out by a column are the same every time, so they cannot be repeated."
+            )
+        for model in self.models:
+            entry(model)
+        for model, values in self.parameters.items():
+            declared_by_model = model_settings(model)
+            if model not in self.models:
+                raise InputError(f"There are settings for '{model}', which is not among the run's models.")
+            for name, value in values.items():
+                if name not in declared_by_model:
+                    known = listing(declared_by_model, len(declared_by_model))
+                    raise InputError(
+                        f"The model '{model}' has no setting '{name}'. Its settings are {known}."
+                    )
+                declared_by_model[name].check(f"{model}.{name}", value)
