@@ -1,17 +1,16 @@
 """GCOA-Net's explanatory subnetwork for one class (its section 2.9)."""
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
 
-import networkx as nx
 import pandas as pd
 
 from ..knowledge.graph import EDGE_KEY, PriorGraph
 from .biomarkers import across_folds
 
 SHARE_OF_EDGES = 0.01
-FEWEST_EDGES = 40
-SMALLEST_COMPONENT = 3
+FEWEST_EDGES, MOST_EDGES = 30, 150
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,51 +18,53 @@ class Subnetwork:
     """`edges` has source, target, relation, score, sd, stability and database, strongest first.
 
     `nodes` is indexed by the names that the edges use, with layer, kind, feature, name, level and degree.
-    `budget` edges were taken before pruning.
+    The edges are what pruning left of the `taken` strongest.
     """
 
     nodes: pd.DataFrame
     edges: pd.DataFrame
-    budget: int
+    taken: int
 
 
 def extract_subnetwork(
     scores: pd.DataFrame, levels: pd.DataFrame, graph: PriorGraph, budget: int | None = None
 ) -> Subnetwork:
-    """Keep the strongest edges, by default the top 1% and at least 40, and drop lone pairs.
+    """Take edges from the strongest down until `budget` of them survive pruning; by default 1% of all.
 
     `scores` has a class's signed edge gradients by `split`, and `levels` its `layer, feature, level`.
+    The budget counts after pruning because a gene's only CpG carries a whole message where each of
+    its miRNAs carries a share, so the very top of the list is little but lone CpG–gene pairs.
     """
     scores = scores[["split", "class", *EDGE_KEY]].assign(score=scores["score"].abs())
-    edges = across_folds(scores, ["class"], EDGE_KEY)
-    budget = min(budget or max(FEWEST_EDGES, math.ceil(SHARE_OF_EDGES * len(edges))), len(edges))
-    top = scores[scores.groupby("split")["score"].rank(ascending=False, method="first") <= budget]
-    edges = edges.nlargest(budget, "score").join(top.groupby(EDGE_KEY).size().rename("votes"), on=EDGE_KEY)
-    edges = edges.assign(stability=edges["votes"].fillna(0) / edges["folds"]).merge(graph.edges, on=EDGE_KEY)
+    edges = across_folds(scores, ["class"], EDGE_KEY).sort_values("score", ascending=False, kind="stable")
+    budget = budget or min(max(FEWEST_EDGES, math.ceil(SHARE_OF_EDGES * len(edges))), MOST_EDGES)
+    edges = edges.merge(graph.edges, on=EDGE_KEY)
+    taken = bisect_left(range(len(edges)), budget, key=lambda count: len(prune(edges.head(count))))
+    kept = prune(edges.head(taken))
+    if kept.empty:  # The graph is nothing but pairs.
+        kept, taken = edges.head(budget), min(budget, len(edges))
 
+    top = scores[scores.groupby("split")["score"].rank(ascending=False, method="first") <= taken]
+    kept = kept.join(top.groupby(EDGE_KEY).size().rename("votes"), on=EDGE_KEY)
+    kept["stability"] = kept["votes"].fillna(0) / kept["folds"]
     nodes = graph.nodes.assign(node=node_names(graph.nodes))
     names = nodes.set_index(["layer", "feature"])["node"]
     for end in ("source", "target"):
-        edges[end] = names.reindex(pd.MultiIndex.from_frame(edges[[f"{end}_layer", end]])).to_numpy()
-    components = nx.connected_components(nx.from_pandas_edgelist(edges))
-    if kept := {
-        node for component in components if len(component) >= SMALLEST_COMPONENT for node in component
-    }:
-        edges = edges[edges["source"].isin(kept)]
+        kept[end] = names.reindex(pd.MultiIndex.from_frame(kept[[f"{end}_layer", end]])).to_numpy()
 
-    degree = pd.concat([edges["source"], edges["target"]]).value_counts(sort=False).rename("degree")
-    nodes = (
-        nodes.merge(levels[["layer", "feature", "level"]], how="left")
-        .set_index("node")
-        .join(degree, how="inner")
-    )
+    degree = pd.concat([kept["source"], kept["target"]]).value_counts(sort=False).rename("degree")
+    nodes = nodes.merge(levels[["layer", "feature", "level"]], how="left")
+    nodes = nodes.set_index("node").join(degree, how="inner").sort_index()
     return Subnetwork(
-        nodes[["layer", "kind", "feature", "name", "level", "degree"]].sort_index(),
-        edges[["source", "target", "relation", "score", "sd", "stability", "database"]].reset_index(
-            drop=True
-        ),
-        budget,
+        nodes[["layer", "kind", "feature", "name", "level", "degree"]],
+        kept[["source", "target", "relation", "score", "sd", "stability", "database"]].reset_index(drop=True),
+        taken,
     )
+
+
+def prune(edges: pd.DataFrame) -> pd.DataFrame:
+    """Drop the components of two nodes. Every edge runs from a regulator to a gene, so these share no end."""
+    return edges[edges.duplicated(["source_layer", "source"], keep=False) | edges.duplicated(["target_layer", "target"], keep=False)]
 
 
 def node_names(nodes: pd.DataFrame) -> pd.Series:

@@ -66,7 +66,7 @@ def biomarkers(run: Run, models: Sequence[str] = (), subtype: str | None = None)
 
 
 def subnetwork(run: Run, subtype: str, model: str = NETWORK_MODEL, budget: int | None = None) -> Subnetwork:
-    """The edges that matter most to one class. `budget` is how many to take before pruning."""
+    """The edges that matter most to one class. `budget` is about how many to keep."""
     if model != NETWORK_MODEL:
         raise InputError(f"Only '{NETWORK_MODEL}' has a subnetwork, and '{model}' does not.")
     finished(run, [model])

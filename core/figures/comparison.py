@@ -1,0 +1,111 @@
+"""Figures and tables that compare models."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ..evaluation.calls import Calls
+from ..evaluation.metrics import METRICS
+from ..models.registry import title
+from .style import GREY, class_colour, model_colour, named_ticks, new_figure, text
+
+
+def leaderboard(summary: pd.DataFrame) -> pd.DataFrame:
+    """A row for each model, or each run and model, of `mean ± sd` for each metric; the most accurate first."""
+    keys = [key for key in ("run", "model") if key in summary]
+    cells = summary.assign(cell=[f"{mean:.3f} ± {sd:.3f}" for mean, sd in summary[["mean", "sd"]].to_numpy()])
+    order = summary[summary["metric"] == "accuracy"].sort_values("mean", ascending=False, kind="stable")[keys]
+    table = order.merge(cells.pivot(index=keys, columns="metric", values="cell")[list(METRICS)].reset_index())
+    titles = {"run": "Run", "model": "Model", **{name: metric.title for name, metric in METRICS.items()}}
+    return table.assign(model=table["model"].map(title)).rename(columns=titles)
+
+
+def fold_plot(scores: pd.DataFrame, metric: str) -> go.Figure:
+    """A dot for each test fold and a diamond for the mean ± sd, in a row for each model, or each run and model."""
+    keys = [key for key in ("run", "model") if key in scores]
+    rows = list(scores[scores["metric"] == metric].groupby(keys, sort=False))
+    figure = new_figure(x=METRICS[metric].title, height=110 + 56 * len(rows))
+    for place, (key, folds) in enumerate(rows):
+        colour, values = model_colour(key[-1]), folds["value"]
+        figure.add_scatter(
+            x=values,
+            y=place + np.linspace(0.14, 0.34, len(folds)),
+            mode="markers",
+            marker={"color": colour, "size": 9, "opacity": 0.6},
+            customdata=folds[["repeat", "fold"]],
+            hovertemplate="Repeat %{customdata[0]}, fold %{customdata[1]}: %{x:.3f}<extra></extra>",
+        )
+        figure.add_scatter(
+            x=[values.mean()],
+            y=[place],
+            error_x={"array": [values.std()], "color": colour, "thickness": 2},
+            mode="markers+text",
+            texttemplate="%{x:.3f}",
+            textposition="top center",
+            marker={"color": colour, "size": 13, "symbol": "diamond"},
+            hovertemplate="Mean %{x:.3f}<extra></extra>",
+        )
+    names = [" · ".join([*key[:-1], title(key[-1])]) for key, _ in rows]
+    figure.update_yaxes(named_ticks(names), range=[len(rows) - 0.4, -0.6], showgrid=False)
+    return figure.update_xaxes(showgrid=True, zeroline=False).update_layout(showlegend=False, margin_t=10)
+
+
+def confusion_matrix(calls: Calls) -> go.Figure:
+    """Counts of calls, shaded by their share of the true class."""
+    counts = calls.confusion()
+    shares = counts / counts.sum(axis=1, keepdims=True).clip(min=1)
+    names = [text(name) for name in calls.classes]
+    figure = new_figure(x="Called as", y="True class", height=max(380, 120 + 44 * len(names)))
+    figure.add_heatmap(
+        z=shares,
+        text=[
+            [f"{count}<br>{share:.0%}" if count else "" for count, share in zip(*row, strict=True)]
+            for row in zip(counts, shares, strict=True)
+        ],
+        texttemplate="%{text}",
+        hovertext=[[f"{true} called as {called}" for called in names] for true in names],
+        hoverinfo="text",
+        colorscale=["#EEF3F8", "#08519C"],
+        zmin=0,
+        zmax=1,
+        xgap=2,
+        ygap=2,
+        showscale=False,
+    )
+    figure.update_xaxes(named_ticks(calls.classes), showgrid=False)
+    return figure.update_yaxes(
+        named_ticks(calls.classes), autorange="reversed", showgrid=False
+    ).update_layout(margin_t=10)
+
+
+def loss_curves(losses: pd.DataFrame, height: int = 300) -> go.Figure:
+    """Training and validation loss of one fit, stage after stage."""
+    figure = new_figure(x="Epoch", y="Loss", height=height)
+    start = 0
+    for stage, rows in losses.groupby("stage", sort=False):
+        for curve, colour in ("training", GREY), ("validation", model_colour(rows["model"].iloc[0])):
+            figure.add_scatter(
+                x=start + rows["epoch"],
+                y=rows[curve],
+                mode="lines",
+                name=curve.capitalize(),
+                line_color=colour,
+                legendgroup=curve,
+                showlegend=not start,
+            )
+        if losses["stage"].nunique() > 1:
+            figure.add_annotation(
+                x=start + len(rows) / 2, y=1, yref="paper", text=text(stage), showarrow=False, font_size=12
+            )
+        start += len(rows)
+    return figure.update_yaxes(rangemode="tozero")
+
+
+def class_sizes(labels: pd.Series, classes: Sequence[str]) -> go.Figure:
+    counts = labels.value_counts()
+    figure = new_figure(x="Samples", height=90 + 36 * len(counts))
+    colours = [class_colour(name, classes) for name in counts.index]
+    figure.add_bar(x=counts, orientation="h", marker_color=colours, text=counts, hoverinfo="skip")
+    return figure.update_yaxes(named_ticks(counts.index), autorange="reversed").update_layout(margin_t=10)

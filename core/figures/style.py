@@ -1,0 +1,67 @@
+"""Colours and layout that every figure shares."""
+
+import html
+from collections.abc import Sequence
+
+import plotly.graph_objects as go
+
+from ..models.registry import MODELS
+
+# Okabe and Ito's palette for classes, then Paul Tol's muted one; both suit colour-blind readers.
+_CLASSES = (
+    "#D55E00",
+    "#CC79A7",
+    "#0072B2",
+    "#56B4E9",
+    "#009E73",
+    "#E69F00",
+    "#F0E442",
+    "#882255",
+    "#44AA99",
+    "#999933",
+)
+_MODELS = ("#4477AA", "#8C8C8C", "#EE6677", "#228833", "#CCBB44", "#66CCEE", "#AA3377")
+GREY = "#8C8C8C"
+HIGH, LOW = "#E66100", "#3F88C5"
+
+
+def class_colour(name: str, classes: Sequence[str]) -> str:
+    return _CLASSES[classes.index(name) % len(_CLASSES)]
+
+
+def model_colour(model: str) -> str:
+    return _MODELS[list(MODELS).index(model) % len(_MODELS)] if model in MODELS else GREY
+
+
+def faded(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour.removeprefix("#"))
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def text(name: object) -> str:
+    """A name from a user's file, safe from Plotly's reading of HTML."""
+    return html.escape(str(name), quote=False)
+
+
+def new_figure(x: str = "", y: str = "", height: int = 400) -> go.Figure:
+    """An empty figure with axis titles. It has no template, so it takes the page's light or dark theme."""
+    layout = {
+        "template": {},
+        "height": height,
+        "margin": {"l": 10, "r": 10, "t": 40, "b": 10},
+        "font": {"size": 14},
+        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "font": {"size": 14}},
+        "xaxis": {"title": {"text": x}, "automargin": True, "tickfont": {"size": 13}},
+        "yaxis": {"title": {"text": y}, "automargin": True, "tickfont": {"size": 13}},
+    }
+    return go.Figure(layout=layout)
+
+
+def named_ticks(names: Sequence[object]) -> dict[str, object]:
+    """Axis settings that label the positions 0, 1, ... Unlike categories, names may repeat or look like numbers."""
+    return {
+        "tickmode": "array",
+        "tickvals": list(range(len(names))),
+        "ticktext": [text(name) for name in names],
+        "zeroline": False,
+    }

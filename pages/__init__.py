@@ -1,0 +1,1 @@
+"""The app's pages: widgets in, a call to core, figures out."""

@@ -1,0 +1,74 @@
+"""Overview: what the chosen run found, and what it was trained on."""
+
+import streamlit as st
+
+from core.evaluation.metrics import summarise
+from core.figures import findings
+from core.figures.comparison import class_sizes, fold_plot
+from core.runs import results
+from pages.parts import stored
+from pages.parts.choices import best_model
+from pages.parts.display import chart, finding, table
+from pages.parts.sidebar import chosen_run
+from pages.parts.text import plain
+from pages.parts.training import run_state
+
+run = chosen_run()
+cohort = run.cohort()
+st.title("Subtyper")
+st.caption(
+    plain(
+        f"Can {len(run.classes)} subtypes be told apart in the {len(cohort):,} samples of {run.settings.cohort}, how far can a call be trusted, and which molecules carry it?"
+    )
+)
+run_state(run)
+
+if models := run.finished_models():
+    scores, best = stored.scores(run), best_model(run)
+    finding(findings.accuracy(summarise(scores), stored.predictions(run, best)["label"]))
+    chart(fold_plot(scores, "accuracy"), "accuracy", "Each model's accuracy on each test fold")
+    st.caption(
+        "Each dot is a fold of patients that the model had not seen; the diamond is the mean ± one standard deviation."
+    )
+    st.page_link(
+        "pages/runs.py", label="Compare the models, or train your own", icon=":material/arrow_forward:"
+    )
+
+    left, right = st.columns(2, border=True)
+    with left:
+        st.subheader("How far to trust a call")
+        st.markdown(plain(findings.trust(best, stored.predictions(run, best), stored.coverage(run, best))))
+        st.page_link("pages/reliability.py", label="See the reliability", icon=":material/arrow_forward:")
+    with right:
+        st.subheader("Which molecules carry it")
+        st.markdown(
+            "Each subtype has its own ranked markers, and GCOA-Net links them to their regulators. Open a subtype:"
+        )
+        with st.container(horizontal=True):
+            for subtype in run.classes:
+                st.page_link(
+                    "pages/biomarkers.py",
+                    label=plain(subtype),
+                    icon=":material/hub:",
+                    query_params={"subtype": subtype},
+                )
+else:
+    st.info(
+        "The models are trained for real on this machine. This page fills as each one finishes its folds."
+    )
+
+st.subheader("The cohort")
+left, right = st.columns(2)
+with left:
+    chart(class_sizes(cohort.labels, run.classes), "classes", "Number of samples in each class")
+with right:
+    table(cohort.graph.report(), "graph-report")
+    st.caption(
+        f"The graph has {len(cohort.graph.edges):,} known edges from methylation and miRNAs to genes. "
+        "*Matched* features have a known identifier, and *linked* ones have an edge."
+    )
+with st.expander("What was done to the data"):
+    st.markdown(
+        "\n".join(f"- {plain(note)}" for note in results.notes(run))
+        or "Nothing was dropped, filled in or left unmatched."
+    )

@@ -1,0 +1,41 @@
+"""Choices that are remembered from page to page."""
+
+import streamlit as st
+
+from core.evaluation.metrics import METRICS, summarise
+from core.figures.findings import ranking
+from core.models.registry import title
+from core.runs.folder import Run
+
+from . import stored
+
+
+def best_model(run: Run) -> str:
+    return ranking(summarise(stored.scores(run)))["model"].iloc[0]
+
+
+def choose_model(run: Run) -> str:
+    models = run.finished_models()
+    first = models.index(best_model(run))
+    return st.selectbox(
+        "Model", models, first, format_func=title, key="model", persist_state="session", width=260
+    )
+
+
+def choose_subtype(run: Run) -> str:
+    return st.selectbox("Subtype", run.classes, key="subtype", bind="query-params", width=260)
+
+
+def choose_metric() -> str:
+    metric = st.selectbox(
+        "Score",
+        list(METRICS),
+        format_func=lambda name: METRICS[name].title,
+        key="metric",
+        persist_state="session",
+        width=260,
+    )
+    st.caption(
+        f"{METRICS[metric].meaning} Each dot is a test fold; the diamond is the mean ± one standard deviation."
+    )
+    return metric

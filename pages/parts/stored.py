@@ -1,0 +1,50 @@
+"""A run's tables, cached. A finished model's results never change, so its run and name are the key."""
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from core.evaluation.abstention import accuracy_coverage
+from core.evaluation.calls import Calls
+from core.evaluation.metrics import beats_chance, fold_scores
+from core.explain.subnetwork import Subnetwork
+from core.figures.network import network_figure
+from core.runs import results
+from core.runs.folder import Run
+
+_cached = st.cache_data(hash_funcs={Run: lambda run: str(run.path)}, max_entries=200, show_spinner=False)
+
+
+@_cached
+def predictions(run: Run, model: str, calibrated: bool = True) -> pd.DataFrame:
+    return results.predictions(run, [model], calibrated=calibrated)
+
+
+def scores(run: Run) -> pd.DataFrame:
+    """Each finished model's score on each fold."""
+    return pd.concat(_scores(run, model) for model in run.finished_models())
+
+
+@_cached
+def coverage(run: Run, model: str, calibrated: bool = True) -> pd.DataFrame:
+    return accuracy_coverage(predictions(run, model, calibrated))
+
+
+@_cached
+def biomarkers(run: Run, model: str, subtype: str) -> pd.DataFrame:
+    return results.biomarkers(run, [model], subtype)
+
+
+@_cached
+def subnetwork(run: Run, subtype: str, budget: int | None) -> tuple[Subnetwork, go.Figure]:
+    found = results.subnetwork(run, subtype, budget=budget)
+    return found, network_figure(found)
+
+
+def informative(run: Run, model: str) -> bool:
+    return beats_chance(Calls.from_table(predictions(run, model)), run.settings.repeats)
+
+
+@_cached
+def _scores(run: Run, model: str) -> pd.DataFrame:
+    return fold_scores(predictions(run, model))

@@ -1,0 +1,75 @@
+"""The state of a run that has not finished, or not finished well."""
+
+import streamlit as st
+
+from core.figures.comparison import loss_curves
+from core.models.registry import title
+from core.runs import control
+from core.runs.folder import Fit, Run
+from core.runs.status import losses, progress
+
+from .display import chart
+from .text import plain
+
+MOST_CURVES = 2
+
+
+def run_state(run: Run, *, curves: bool = False) -> None:
+    """Progress with Cancel, or why the run stopped with Resume, and whatever colours all its results."""
+    now = progress(run)
+    if now.status.advice:
+        st.warning(plain(now.status.advice), title="Your graphics card was not used")
+    if run.settings.shuffle_labels:
+        st.warning(
+            "The labels of this run were shuffled, so every model should score at chance.",
+            title="Negative control",
+        )
+    if now.status.error:
+        st.error(plain(now.status.error), title="The run failed")
+    for model, cause in now.failures.items():
+        st.error(plain(cause), title=f"{title(model)} failed")
+    if now.status.active:
+        _live(run, curves)
+    elif now.status.state != "finished":
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.markdown(plain(f"{now.describe()} Resuming does only what is missing."), width="stretch")
+            st.button("Resume", on_click=control.start, args=[run], icon=":material/play_arrow:")
+
+
+def require_results(run: Run) -> list[str]:
+    """The finished models. With none, say why and end the page."""
+    if not (models := run.finished_models()):
+        st.info("Results appear here as soon as the first model has finished its folds.")
+        st.stop()
+    return models
+
+
+def fit_name(fit: Fit, run: Run) -> str:
+    repeat = f"repeat {fit.repeat}, " if run.settings.repeats > 1 else ""
+    return f"{title(fit.model)}, " + ("final model" if fit.final else f"{repeat}fold {fit.fold}")
+
+
+@st.fragment(run_every=1)
+def _live(run: Run, curves: bool) -> None:
+    now = progress(run)
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.progress(now.share, plain(now.describe()))
+            st.button("Cancel", on_click=control.cancel, args=[run], icon=":material/stop:")
+        doing = "; ".join(fit_name(fit, run) for fit in now.running[:4])
+        st.caption(
+            (f"Now: {doing}. " if doing else "") + "Training goes on if you close this tab or the app."
+        )
+        if curves:
+            # The latest curves stay up between fits, so that the page does not jump.
+            begun = [fit for fit in (*now.done, *now.running) if run.has_losses(fit)]
+            for place, (column, fit) in enumerate(
+                zip(st.columns(MOST_CURVES), begun[-MOST_CURVES:], strict=False)
+            ):
+                with column:
+                    st.caption(fit_name(fit, run))
+                    chart(
+                        loss_curves(losses(run, [fit]), height=230),
+                        f"live-loss-{place}",
+                        "Loss by epoch so far",
+                    )
