@@ -1,4 +1,4 @@
-"""Subtyper's app: navigation and the choice of run. Start it with `python run.py` or `streamlit run app.py`."""
+"""Subtyper's app: navigation and the choice of run."""
 
 import streamlit as st
 

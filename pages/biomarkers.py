@@ -16,7 +16,7 @@ from pages.parts.sidebar import chosen_run
 from pages.parts.text import plain
 from pages.parts.training import require_results, run_state
 
-SHOWN = 15
+SHOWN = 10
 COLUMNS = {
     "score": st.column_config.NumberColumn(format="%.3f"),
     "sd": st.column_config.NumberColumn(format="%.3f", help="The score's standard deviation between folds."),
@@ -32,7 +32,8 @@ COLUMNS = {
 def warn_at_chance(run: Run, model: str) -> None:
     if not stored.informative(run, model):
         st.warning(
-            f"{title(model)} is not clearly better than chance in this run, so do not trust what it relies on."
+            f"{title(model)} is not clearly better than chance in this run, so do not trust what it "
+            "relies on."
         )
 
 
@@ -55,8 +56,9 @@ def show_subnetwork(run: Run, subtype: str) -> None:
     finding(findings.network(subtype, subnetwork))
     chart(figure, "subnetwork", "The regulatory edges that matter most to the subtype")
     st.caption(
-        f"Edges are known or predicted regulation; the wider one is, the more GCOA-Net's call would move if it were weakened. These are the strongest "
-        f"{subnetwork.taken}, less lone pairs. They show what the model uses, which is a hypothesis and not proof of regulation in these samples."
+        "Edges are known or predicted regulation; the wider one is, the more GCOA-Net's call would move if "
+        f"it were weakened. These are the strongest {subnetwork.taken}, less lone pairs. They show what the "
+        "model uses, which is a hypothesis and not proof of regulation in these samples."
     )
     with st.expander("Edges and their sources"):
         st.number_input(
@@ -75,21 +77,26 @@ def show_subnetwork(run: Run, subtype: str) -> None:
 def show_rankings(run: Run, subtype: str, model: str) -> None:
     ranked = stored.biomarkers(run, model, subtype)
     layers = {layer: rows for layer in run.layers if len(rows := ranked[ranked["layer"] == layer])}
-    strongest = max(layers, key=lambda layer: layers[layer]["score"].sum())
+    evidence = {layer: max(0, rows["score"].sum()) for layer, rows in layers.items()}
+    strongest = max(evidence, key=evidence.__getitem__)
     warn_at_chance(run, model)
     finding(findings.markers(model, subtype, strongest, layers[strongest]))
     columns = st.columns(min(3, len(layers)))
     for place, (layer, rows) in enumerate(layers.items()):
         with columns[place % len(columns)]:
-            st.markdown(f"**{plain(layer)}**")
+            st.markdown(
+                f"**{plain(layer)}** · {evidence[layer] / (sum(evidence.values()) or 1):.0%} of the evidence"
+            )
             chart(marker_bars(rows.head(SHOWN)), f"markers-{place}", "The layer's strongest markers")
     st.caption(
-        "Integrated Gradients shares a call out among the features. A bar is a feature's mean share over this subtype's patients, taken from the "
-        "models that had not seen them; the line is ± one standard deviation between folds. Colour says whether the feature is high or low in the subtype."
+        "Integrated Gradients shares a call out among the features. A bar is a feature's mean share over "
+        "this subtype's patients, taken from the models that had not seen them; the line is ± one standard "
+        "deviation between folds. Colour says whether the feature is high or low in the subtype."
     )
     with st.expander("The whole ranking"):
         st.caption(
-            f"Stability is the share of folds that put a feature in their top {TOP}, or top tenth of a small layer."
+            f"Stability is the share of folds that put a feature in their top {TOP}, or top tenth of a "
+            "small layer."
         )
         table(
             ranked.sort_values("rank", kind="stable"), "biomarkers", {**COLUMNS, "model": None, "class": None}

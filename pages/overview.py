@@ -18,7 +18,8 @@ cohort = run.cohort()
 st.title("Subtyper")
 st.caption(
     plain(
-        f"Can {len(run.classes)} subtypes be told apart in the {len(cohort):,} samples of {run.settings.cohort}, how far can a call be trusted, and which molecules carry it?"
+        f"Can {len(run.classes)} subtypes be told apart in the {len(cohort):,} samples of "
+        f"{run.settings.cohort}, how far can a call be trusted, and which molecules carry it?"
     )
 )
 run_state(run)
@@ -28,7 +29,8 @@ if models := run.finished_models():
     finding(findings.accuracy(summarise(scores), stored.predictions(run, best)["label"]))
     chart(fold_plot(scores, "accuracy"), "accuracy", "Each model's accuracy on each test fold")
     st.caption(
-        "Each dot is a fold of patients that the model had not seen; the diamond is the mean ± one standard deviation."
+        "Each dot is a fold of patients that the model had not seen; the diamond is the mean ± one standard "
+        "deviation."
     )
     st.page_link(
         "pages/runs.py", label="Compare the models, or train your own", icon=":material/arrow_forward:"
@@ -42,7 +44,8 @@ if models := run.finished_models():
     with right:
         st.subheader("Which molecules carry it")
         st.markdown(
-            "Each subtype has its own ranked markers, and GCOA-Net links them to their regulators. Open a subtype:"
+            "Each subtype has its own ranked markers, and GCOA-Net links them to their regulators. Open a "
+            "subtype:"
         )
         with st.container(horizontal=True):
             for subtype in run.classes:

@@ -24,7 +24,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     calibrated = st.toggle(
         "Temperature scaling",
         True,
-        help="Softens or sharpens all of a model's probabilities by one number, learnt without the test patients. It changes no call.",
+        help="Softens or sharpens all of a model's probabilities by one number, learnt without the test "
+        "patients. It changes no call.",
     )
 predictions = stored.predictions(run, model, calibrated)
 curves = {name: stored.coverage(run, name, calibrated) for name in models}
@@ -37,14 +38,16 @@ with left:
     bins = reliability(calls.confidence, calls.correct, run.settings.repeats)
     chart(reliability_diagram(bins, model), "reliability", "Accuracy against stated confidence")
     st.caption(
-        "Reliability diagram: calls are grouped by confidence. Points below the dotted line are overconfident. Bars are 95% intervals."
+        "Reliability diagram: calls are grouped by confidence. Points below the dotted line are "
+        "overconfident. Bars are 95% intervals."
     )
     download(bins, "reliability")
 with right:
     st.subheader("What does deferring gain?")
     chart(coverage_curves(curves, model), "coverage", "Accuracy against the share of patients called")
     st.caption(
-        "Accuracy–coverage curves: moving left leaves out the least confident calls. The band is ± one standard deviation between folds."
+        "Accuracy–coverage curves: moving left leaves out the least confident calls. The band is ± one "
+        "standard deviation between folds."
     )
     download(pd.concat(curves, names=["model"]).reset_index("model"), "coverage")
 
@@ -60,6 +63,7 @@ table(
     dict.fromkeys(columns, st.column_config.NumberColumn(format="%.3f")),
 )
 st.caption(
-    f"ECE (expected calibration error) is the mean gap between confidence and accuracy, here over {BINS} equal bins of all test folds pooled. "
-    "Even perfect probabilities score above zero on a finite cohort: the last columns are their simulated mean and 95th percentile."
+    "ECE (expected calibration error) is the mean gap between confidence and accuracy, here over "
+    f"{BINS} equal bins of all test folds pooled. Even perfect probabilities score above zero on a finite "
+    "cohort: the last columns are their simulated mean and 95th percentile."
 )

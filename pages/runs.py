@@ -42,7 +42,8 @@ def show_results(run: Run) -> None:
     if fits := {fit_name(fit, run): fit for fit in run.fits() if run.has_losses(fit)}:
         with st.expander("Loss curves"):
             st.caption(
-                "Loss is how wrong a network is. It keeps the weights of the epoch with the lowest validation loss."
+                "Loss is how wrong a network is. It keeps the weights of the epoch with the lowest "
+                "validation loss."
             )
             chart(loss_curves(losses(run, [fits[st.selectbox("Fit", list(fits))]])), "loss", "Loss by epoch")
 
@@ -56,7 +57,8 @@ def compare_runs() -> None:
     scores = {name: stored.scores(runs[name]).assign(run=name) for name in names}
     if not all(runs[name].same_folds(runs[names[0]]) for name in names):
         st.info(
-            "These runs differ in their cohort, labels or folds, so part of any gap comes from the patients tested."
+            "These runs differ in their cohort, labels or folds, so part of any gap comes from the "
+            "patients tested."
         )
     board = leaderboard(pd.concat(summarise(folds).assign(run=name) for name, folds in scores.items()))
     table(board, "runs", METRIC_COLUMNS)

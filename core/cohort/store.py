@@ -22,7 +22,7 @@ def cohort_names() -> list[str]:
 
 
 def save_cohort(cohort: Cohort, name: str) -> str:
-    """Store a cohort, point the name at it and return its id. Runs on the name's earlier cohort keep theirs."""
+    """Store a cohort, point the name at it and return its id. Earlier runs keep their own cohort."""
     name = check_name(name, "cohort")
     if name == EXAMPLE:
         raise InputError(f"The name '{EXAMPLE}' belongs to the example cohort. Choose another.")
@@ -44,7 +44,7 @@ def load_cohort(name: str) -> Cohort:
 
 
 def read_cohort(identity: str) -> Cohort:
-    """Open a stored cohort. Its values are mapped, so they are read only when used and processes share them."""
+    """Open a stored cohort. Its values are mapped, so they are read on use and processes share them."""
     folder = _folder(identity)
     manifest = read_manifest(folder / "cohort.json")
     layers = {}

@@ -30,7 +30,8 @@ METRICS = {
     "brier": Metric("Brier score", "The squared error of the probabilities; lower is better."),
     "ece": Metric(
         "ECE",
-        "The mean gap between confidence and accuracy within a fold; lower is better. It runs high on few patients.",
+        "The mean gap between confidence and accuracy within a fold; lower is better. It runs high on few "
+        "patients.",
     ),
 }
 

@@ -7,7 +7,7 @@ TOP = 50
 
 
 def across_folds(scores: pd.DataFrame, group: list[str], item: list[str]) -> pd.DataFrame:
-    """Each item's mean `score` and its `sd` over the folds that scored its group, and any other column's mean.
+    """Each item's mean `score` and `sd` over the folds that scored its group, and other columns' means.
 
     `scores` tells folds apart by `split`. A fold whose model left an item out gives it zero.
     """

@@ -63,13 +63,18 @@ def extract_subnetwork(
 
 
 def prune(edges: pd.DataFrame) -> pd.DataFrame:
-    """Drop the components of two nodes. Every edge runs from a regulator to a gene, so these share no end."""
-    return edges[edges.duplicated(["source_layer", "source"], keep=False) | edges.duplicated(["target_layer", "target"], keep=False)]
+    """Drop the components of two nodes: every edge runs from a regulator to a gene, so they share no end."""
+    shared = [edges.duplicated([f"{end}_layer", end], keep=False) for end in ("source", "target")]
+    return edges[shared[0] | shared[1]]
 
 
 def node_names(nodes: pd.DataFrame) -> pd.Series:
-    """A distinct name for each node: its symbol, marked where it is a gene's methylation."""
-    names = nodes["symbol"].where(nodes["kind"] != "methylation", nodes["symbol"] + " (CpG)")
-    linkable = nodes["kind"] != "other"
-    repeated = names.where(linkable).duplicated(keep=False) | ~linkable
-    return names.where(~repeated, nodes["feature"] + " (" + nodes["layer"] + ")")
+    """A distinct name for each node: its symbol, marked where it is a gene's methylation.
+
+    Features that share a symbol go by their own names, and if those are shared too, by their layer's.
+    """
+    mark = nodes["kind"].map({"methylation": " (CpG)"}).fillna("")
+    names = nodes["symbol"] + mark
+    for longer in (nodes["feature"] + mark, nodes["feature"] + " (" + nodes["layer"] + ")"):
+        names = names.where(~names.where(nodes["kind"] != "other").duplicated(keep=False), longer)
+    return names.where(nodes["kind"] != "other", nodes["feature"] + " (" + nodes["layer"] + ")")

@@ -21,7 +21,8 @@ def marker_bars(markers: pd.DataFrame) -> go.Figure:
             marker_color=colour,
             error_x={"array": rows["sd"], "color": GREY, "thickness": 1, "width": 0},
             hovertext=[
-                f"{text(row.symbol)} {text(row.name)}<br>Score {row.score:.3f}; near the top in {row.stability:.0%} of folds"
+                f"{text(row.symbol)} {text(row.name)}<br>Score {row.score:.3f}; near the top in "
+                f"{row.stability:.0%} of folds"
                 for row in rows.itertuples()
             ],
             hoverinfo="text",

@@ -13,7 +13,7 @@ from .style import GREY, class_colour, model_colour, named_ticks, new_figure, te
 
 
 def leaderboard(summary: pd.DataFrame) -> pd.DataFrame:
-    """A row for each model, or each run and model, of `mean ± sd` for each metric; the most accurate first."""
+    """A row of `mean ± sd` for each model, or each run and model; the most accurate first."""
     keys = [key for key in ("run", "model") if key in summary]
     cells = summary.assign(cell=[f"{mean:.3f} ± {sd:.3f}" for mean, sd in summary[["mean", "sd"]].to_numpy()])
     order = summary[summary["metric"] == "accuracy"].sort_values("mean", ascending=False, kind="stable")[keys]
@@ -23,7 +23,7 @@ def leaderboard(summary: pd.DataFrame) -> pd.DataFrame:
 
 
 def fold_plot(scores: pd.DataFrame, metric: str) -> go.Figure:
-    """A dot for each test fold and a diamond for the mean ± sd, in a row for each model, or each run and model."""
+    """A dot for each test fold and a diamond for the mean ± sd, by model or by run and model."""
     keys = [key for key in ("run", "model") if key in scores]
     rows = list(scores[scores["metric"] == metric].groupby(keys, sort=False))
     figure = new_figure(x=METRICS[metric].title, height=110 + 56 * len(rows))

@@ -25,7 +25,8 @@ def accuracy(summary: pd.DataFrame, labels: pd.Series) -> str:
     ]
     if close := [title(other.model) for other in others if best.mean - other.mean <= max(best.sd, other.sd)]:
         sentences.append(
-            f"{_join(close)} {'is' if len(close) == 1 else 'are'} within the spread between folds, so the order may be chance."
+            f"{_join(close)} {'is' if len(close) == 1 else 'are'} within the spread between folds, so the "
+            "order may be chance."
         )
     sentences.append(
         f"Always naming the largest class would get {labels.value_counts(normalize=True).max():.0%}."
@@ -38,7 +39,10 @@ def commonest_mistake(calls: Calls) -> str:
     if not mistakes.any():
         return "Every call was right."
     true, called = np.unravel_index(mistakes.argmax(), mistakes.shape)
-    return f"The commonest mistake is calling {calls.classes[true]} as {calls.classes[called]}: {mistakes.max():,} of {mistakes.sum():,} wrong calls."
+    return (
+        f"The commonest mistake is calling {calls.classes[true]} as {calls.classes[called]}: "
+        f"{mistakes.max():,} of {mistakes.sum():,} wrong calls."
+    )
 
 
 def calibration(predictions: pd.DataFrame) -> dict[str, float]:
@@ -53,16 +57,15 @@ def calibration(predictions: pd.DataFrame) -> dict[str, float]:
 
 def trust(model: str, predictions: pd.DataFrame, curve: pd.DataFrame) -> str:
     found, calls = calibration(predictions), Calls.from_table(predictions)
-    verdict = (
-        "can be taken at face value"
-        if found["ece"] <= found["floor_high"]
-        else "should not be taken at face value"
-    )
+    verdict = "can be taken at face value"
+    if found["ece"] > found["floor_high"]:
+        verdict = "runs too high" if calls.confidence.mean() > calls.correct.mean() else "runs too low"
     kept = curve.loc[np.isclose(curve["coverage"], COVERAGE)].iloc[0]
     return (
-        f"{title(model)}'s confidence {verdict}: it is off by {100 * found['ece']:.1f} points on average, where chance "
-        f"alone explains up to {100 * found['floor_high']:.1f}. Deferring the least sure {1 - COVERAGE:.0%} of patients takes "
-        f"its accuracy from {calls.correct.mean():.1%} to {kept['accuracy']:.1%} (± {kept['sd']:.1%})."
+        f"{title(model)}'s confidence {verdict}: it is off by {100 * found['ece']:.1f} points on average, "
+        f"where chance alone explains up to {100 * found['floor_high']:.1f}. Deferring the least sure "
+        f"{1 - COVERAGE:.0%} of patients takes its accuracy from {calls.correct.mean():.1%} to "
+        f"{kept['accuracy']:.1%} (± {kept['sd']:.1%})."
     )
 
 
@@ -72,9 +75,11 @@ def markers(model: str, subtype: str, layer: str, ranked: pd.DataFrame) -> str:
     if top.empty:
         return f"{title(model)} draws no evidence for {subtype} from {layer}."
     names = [f"{row.symbol} ({row.direction})" for row in top.head(3).itertuples()]
+    stable = (top["stability"] >= STABLE).sum()
     return (
-        f"In {layer}, {title(model)} recognises {subtype} chiefly by {_join(names)}. Of its top {len(top)} markers, "
-        f"{(top['stability'] >= STABLE).sum()} stay near the top in at least {STABLE:.0%} of folds; the others depend on which patients were trained on."
+        f"In the {layer} layer, {title(model)} recognises {subtype} chiefly by {_join(names)}. "
+        f"Of its top {len(top)} markers, {stable} stay near the top in at least {STABLE:.0%} of folds"
+        + ("." if stable == len(top) else "; the rest depend on which patients were trained on.")
     )
 
 
@@ -82,8 +87,9 @@ def network(subtype: str, subnetwork: Subnetwork) -> str:
     edges = subnetwork.edges
     genes = edges.groupby("target")["score"].sum().nlargest(3).index
     return (
-        f"GCOA-Net's {subtype} subnetwork has {len(subnetwork.nodes)} molecules and {len(edges)} edges, and most weight falls on "
-        f"{_join(list(genes))}. {(edges['stability'] >= STABLE).sum()} of the edges are near the top in at least {STABLE:.0%} of folds."
+        f"GCOA-Net's {subtype} subnetwork has {len(subnetwork.nodes)} molecules and {len(edges)} edges, and "
+        f"most weight falls on {_join(list(genes))}. {(edges['stability'] >= STABLE).sum()} of the edges are "
+        f"near the top in at least {STABLE:.0%} of folds."
     )
 
 

@@ -23,8 +23,8 @@ def node_boxes(subnetwork: Subnetwork) -> tuple[pd.DataFrame, float]:
     boxes = nodes.assign(
         label=labels, size=sizes, width=0.62 * FONT * labels.str.len() + 10, height=sizes * 1.3 + FONT + 10
     )
-    height = float(max(420, 3.2 * (boxes["width"] * boxes["height"]).sum() / WIDTH))
-    return boxes.join(place_nodes(subnetwork.edges, boxes, (WIDTH, height))), height
+    boxes = boxes.join(place_nodes(subnetwork.edges, boxes, WIDTH))
+    return boxes, float((boxes["y"] + boxes["height"] / 2).max())
 
 
 def network_figure(subnetwork: Subnetwork) -> go.Figure:
@@ -68,7 +68,7 @@ def network_figure(subnetwork: Subnetwork) -> go.Figure:
         )
     figure.update_layout(legend={"itemclick": False, "itemdoubleclick": False}, hovermode="closest")
     return figure.update_xaxes(visible=False, range=[0, WIDTH]).update_yaxes(
-        visible=False, range=[0, height + 10]
+        visible=False, range=[height, -FONT]
     )
 
 
@@ -89,7 +89,8 @@ def _draw_edges(figure: go.Figure, edges: pd.DataFrame, nodes: pd.DataFrame) -> 
         )
     x, y = ((starts + ends) / 2).T
     hints = [
-        f"{text(edge.source)} {'–' if edge.relation == CPG_GENE else '→'} {text(edge.target)}<br>Source: {text(edge.database)}"
+        f"{text(edge.source)} {'–' if edge.relation == CPG_GENE else '→'} {text(edge.target)}<br>Source: "
+        f"{text(edge.database)}"
         f"<br>Importance {edge.score:.3f} ± {edge.sd:.3f}; near the top in {edge.stability:.0%} of folds"
         for edge in edges.itertuples()
     ]

@@ -58,7 +58,7 @@ def new_figure(x: str = "", y: str = "", height: int = 400) -> go.Figure:
 
 
 def named_ticks(names: Sequence[object]) -> dict[str, object]:
-    """Axis settings that label the positions 0, 1, ... Unlike categories, names may repeat or look like numbers."""
+    """Labels for the positions 0, 1, ... Unlike categories, they may repeat or look like numbers."""
     return {
         "tickmode": "array",
         "tickvals": list(range(len(names))),

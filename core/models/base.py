@@ -184,7 +184,7 @@ class Model(BaseEstimator, ABC):
     def _by_subset(
         self, cohort: Cohort, present: np.ndarray, logits: Callable[[np.ndarray], np.ndarray]
     ) -> dict[Subset, pd.DataFrame]:
-        """Tabulate `logits(shown)` for each subset of the cohort's layers, given as a mask over those in use."""
+        """Tabulate `logits(shown)` for each subset of layers, given as a mask over those in use."""
         tables = {}
         for subset in layer_subsets(cohort.layers):
             shown = np.isin(self.scaler_.layers, subset)

@@ -40,9 +40,9 @@ def find_device(choice: DeviceChoice = "auto") -> Device:
     advice = ""
     if card := _nvidia_card():
         advice = (
-            f"This machine has an {card}, but PyTorch {torch.__version__} {cause}. To use the card, update its "
-            "driver, pick the matching CUDA build at https://pytorch.org/get-started/locally/, install it with "
-            f'"{sys.executable}" -m pip install --force-reinstall, and restart Subtyper.'
+            f"This machine has an {card}, but PyTorch {torch.__version__} {cause}. To use the card, update "
+            "its driver, pick the matching CUDA build at https://pytorch.org/get-started/locally/, install "
+            f'it with "{sys.executable}" -m pip install --force-reinstall, and restart Subtyper.'
         )
     if choice == "cuda":
         raise InputError(f"No CUDA GPU can be used. {advice}".strip())

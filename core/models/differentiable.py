@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
 import torch
@@ -13,9 +13,11 @@ from .base import Model
 from .device import find_device
 from .preprocessing import Inputs
 
+N = TypeVar("N", bound=nn.Module)
+
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Differentiable(Model):
+class Differentiable(Model, Generic[N]):
     """`network_(values, *context)` maps one tensor per layer to logits.
 
     The context holds whatever else belongs to a patient, a row each, starting with her layer mask.
@@ -24,7 +26,7 @@ class Differentiable(Model):
     patients_per_pass: ClassVar[int] = 2048
 
     @abstractmethod
-    def _make_network(self, training: Cohort) -> nn.Module:
+    def _make_network(self, training: Cohort) -> N:
         """An untrained network for `scaler_`. What it takes from the cohort stays out of its state dict."""
 
     def _context(self, inputs: Inputs) -> tuple[np.ndarray, ...]:

@@ -17,7 +17,7 @@ LARGEST_SCORE = 6.0
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    """Standardised [patients, features] values per layer, zero where absent, and a [patients, layers] mask."""
+    """Standardised [patients, features] per layer, zero where absent, and a [patients, layers] mask."""
 
     values: tuple[np.ndarray, ...]
     present: np.ndarray

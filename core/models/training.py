@@ -14,7 +14,7 @@ from ..cohort.cohort import Cohort
 from ..errors import InputError
 from ..evaluation.splits import validation_rows
 from .base import Epoch, Report, Subset
-from .differentiable import Differentiable
+from .differentiable import Differentiable, N
 from .preprocessing import rank_features
 
 
@@ -107,7 +107,7 @@ class Patients:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Network(Differentiable):
+class Network(Differentiable[N]):
     """Trained by gradient descent. A validation split chooses the epoch and the temperature, and
     takes no part in scaling, feature selection or the gradients.
     """

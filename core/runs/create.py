@@ -43,7 +43,8 @@ def create_run(name: str, settings: RunSettings) -> Run:
         folds = leave_one_out(samples, settings.holdout, settings.smallest_holdout)
         if untested := len(samples) - (folds["role"] == "test").sum():
             notes.append(
-                f"{untested:,} sample(s) are trained on but never tested: their '{settings.holdout}' is blank "
+                f"{untested:,} sample(s) are trained on but never tested: their '{settings.holdout}' "
+                "is blank "
                 f"or has fewer than {settings.smallest_holdout} samples."
             )
     manifest = {

@@ -36,6 +36,7 @@ def choose_metric() -> str:
         width=260,
     )
     st.caption(
-        f"{METRICS[metric].meaning} Each dot is a test fold; the diamond is the mean ± one standard deviation."
+        f"{METRICS[metric].meaning} Each dot is a test fold; the diamond is the mean ± one standard "
+        "deviation."
     )
     return metric

@@ -15,7 +15,7 @@ from core.runs.settings import RunSettings
 
 from .text import plain
 
-_device = st.cache_data(probe_device, show_spinner="Looking for a GPU")
+_device = st.cache_data(show_spinner="Looking for a GPU")(probe_device)
 
 
 def launch_form() -> None:
@@ -43,7 +43,8 @@ def launch_form() -> None:
                 columns,
                 None,
                 placeholder="Random folds",
-                help="Test on each value of this column in turn, such as each hospital, in place of random folds.",
+                help="Test on each value of this column in turn, such as each hospital, in place of "
+                "random folds.",
                 key="new-holdout",
                 persist_state="session",
             )

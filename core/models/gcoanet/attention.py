@@ -5,9 +5,9 @@ from torch import Tensor, nn
 
 
 class AttentionPool(nn.Module):
-    """Σ α(v)·h(v), with α = softmax(aᵀ tanh(W h(v))) over the items v.
+    """Σ α(v)·h(v), with α = softmax(aᵀ tanh(W h(v)) + offset(v)) over the items v.
 
-    Takes [items, patients, width] and an optional [items, patients] mask of the items that count.
+    Takes [items, patients, width] and [items, patients or 1] offsets, which can favour or exclude an item.
     Returns the [patients, width] pool and the [items, patients] weights.
     """
 
@@ -16,9 +16,6 @@ class AttentionPool(nn.Module):
         self.project = nn.Linear(width, width)
         self.score = nn.Linear(width, 1, bias=False)
 
-    def forward(self, items: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        scores = self.score(torch.tanh(self.project(items))).squeeze(-1)
-        if mask is not None:
-            scores = scores.masked_fill(~mask, torch.finfo(scores.dtype).min)
-        weights = scores.softmax(dim=0)
+    def forward(self, items: Tensor, offsets: Tensor) -> tuple[Tensor, Tensor]:
+        weights = (self.score(torch.tanh(self.project(items))).squeeze(-1) + offsets).softmax(dim=0)
         return (weights.unsqueeze(-1) * items).sum(dim=0), weights

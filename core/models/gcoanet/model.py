@@ -12,6 +12,7 @@ from torch.nn.functional import cross_entropy
 from ...cohort.cohort import Cohort
 from ...knowledge.graph import CPG_GENE
 from ..base import Report
+from ..preprocessing import class_separation
 from ..training import Network, Patients, Schedule, class_weights, drop_layers, train
 from .network import GcoaNetwork
 from .relation import Relation
@@ -21,10 +22,12 @@ NO_EDGES = (
     "No known edge links this cohort's features, so GCOA-Net passed no messages and has no subnetwork. "
     "Edges need an mRNA layer with gene names, and a miRNA or gene-level methylation layer."
 )
+# Added to every marker's strength, so that no node starts with no attention.
+WEAKEST_MARKER = 0.02
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class GcoaNet(GcoaNetSettings, Network):
+class GcoaNet(GcoaNetSettings, Network[GcoaNetwork]):
     """GCOA-Net. After fitting, `edges_` is the part of the prior graph among the kept features, and
     `relation_edges_` gives, for each of the network's relations, its edges' row numbers in it.
     """
@@ -61,7 +64,7 @@ class GcoaNet(GcoaNetSettings, Network):
         return GcoaNetwork(sizes, relations, len(self.classes_), self)
 
     def _numbered(self, edges: pd.DataFrame) -> list[tuple[tuple[int, int], pd.DataFrame]]:
-        """The edges among the scaler's features, by pair of layer numbers, with their ends' column numbers."""
+        """The edges among the scaler's features by pair of layers, with their ends' column numbers."""
         layers, groups = self.scaler_.layers, []
         for (source, target), group in edges.reset_index(drop=True).groupby(["source_layer", "target_layer"]):
             if source in layers and target in layers:
@@ -78,6 +81,11 @@ class GcoaNet(GcoaNetSettings, Network):
         network = self.network_
         if self.edges_.empty:
             self.notes_.append(NO_EDGES)
+        for layer, (values, measured) in enumerate(zip(training.values, training.context[0].T, strict=True)):
+            strength = _marker_strength(
+                values[measured].cpu().numpy(), training.truth[measured].cpu().numpy()
+            )
+            network.favour(layer, torch.tensor(strength**self.marker_prior))
         weights = class_weights(training.truth, len(self.classes_), self.class_balance)
         # A gene–CpG edge passes messages both ways but is penalised once.
         penalised = {frozenset((r.source_layer, r.target_layer)): r for r in network.relations}.values()
@@ -104,3 +112,10 @@ class GcoaNet(GcoaNetSettings, Network):
             self.averaging,
         )
         train(network, loss, validation_loss, patients=len(training.truth), schedule=schedule, report=report)
+
+
+def _marker_strength(values: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """How well each feature tells its best class from the rest, against that class's best feature."""
+    separation = class_separation(values, truth).clip(max=0.99)
+    odds = separation / (1 - separation)
+    return (odds / odds.max(axis=1, keepdims=True).clip(min=1e-9)).max(axis=0) + WEAKEST_MARKER

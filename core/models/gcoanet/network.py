@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from ..modules import module_list
 from .attention import AttentionPool
 from .relation import Relation
 from .relational_conv import RelationalConv
@@ -13,6 +14,8 @@ from .settings import GcoaNetSettings
 
 # The scaled readout sums about √n embeddings, so small ones keep the first logits small.
 EMBEDDING_SCALE = 0.01
+# Adam moves every parameter at about one pace, and an attention offset has much further to go than a weight.
+SALIENCE_SCALE = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,19 +36,21 @@ class GcoaNetwork(nn.Module):
     ) -> None:
         super().__init__()
         width = settings.width
-        self.relations = nn.ModuleList(relations)
+        self.relations = module_list(relations)
         self.embeddings = nn.ParameterList(
             torch.randn(size, 1, width) * EMBEDDING_SCALE
             if settings.node_identity
             else torch.randn(1, 1, width)
             for size in sizes
         )
-        self.convolutions = nn.ModuleList(
+        self.convolutions = module_list(
             RelationalConv(width, len(relations), identity_start=settings.scaled_readout)
             for _ in range(settings.depth)
         )
         self.activation = nn.Tanh() if settings.activation == "tanh" else nn.ReLU()
-        self.readouts = nn.ModuleList(AttentionPool(width) for _ in sizes)
+        self.readouts = module_list(AttentionPool(width) for _ in sizes)
+        self.salience = nn.ParameterList(torch.zeros(size, 1) for size in sizes)
+        self.salience_scale = SALIENCE_SCALE if settings.node_identity else 0
         self.scales = [size**0.5 if settings.scaled_readout else 1.0 for size in sizes]
         self.fusion = AttentionPool(width)
         self.classifier = nn.Sequential(nn.Dropout(settings.dropout), nn.Linear(width, classes))
@@ -64,7 +69,15 @@ class GcoaNetwork(nn.Module):
         ]
         for convolution in self.convolutions:
             states = [self.activation(state) for state in convolution(states, self.relations, gates)]
-        pools = [readout(state) for readout, state in zip(self.readouts, states, strict=True)]
+        pools = [
+            readout(state, salience * self.salience_scale)
+            for readout, state, salience in zip(self.readouts, states, self.salience, strict=True)
+        ]
         layers = torch.stack([pool * scale for (pool, _), scale in zip(pools, self.scales, strict=True)])
-        fused, layer_attention = self.fusion(layers, present.T)
+        fused, layer_attention = self.fusion(layers, ~present.T * torch.finfo(layers.dtype).min)
         return Pass(self.classifier(fused), states, [weights for _, weights in pools], layer_attention)
+
+    @torch.no_grad()
+    def favour(self, layer: int, odds: Tensor) -> None:
+        """Start the attention over a layer's nodes in proportion to these positive numbers."""
+        self.salience[layer].copy_((odds.log() - odds.log().mean())[:, None] / SALIENCE_SCALE)

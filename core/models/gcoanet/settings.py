@@ -24,11 +24,15 @@ class GcoaNetSettings:
         choices=("tanh", "relu"),
     )
     node_identity: bool = setting(
-        True, "Give each node its own embedding. The paper shares one within a layer."
+        True, "Give each node its own embedding and attention offset. The paper's nodes share their layer's."
+    )
+    marker_prior: float = setting(
+        1.0, "How far attention starts on the nodes that best separate a class. The paper uses 0.", (0, 5)
     )
     scaled_readout: bool = setting(
         True,
-        "Scale each layer's pool by the root of its size, and start W₀ at the identity. The paper does neither.",
+        "Scale each layer's pool by the root of its size, and start W₀ at the identity. The paper does "
+        "neither.",
     )
     graph_penalty: float = setting(0.001, "Weight of the penalty on differences across edges (λ).", (0, 1000))
     layer_masking: float = setting(

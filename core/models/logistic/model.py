@@ -31,7 +31,7 @@ class JoinedLinear(nn.Module):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Logistic(LogisticSettings, Differentiable):
+class Logistic(LogisticSettings, Differentiable[JoinedLinear]):
     """L2-penalised multinomial logistic regression on every standardised feature."""
 
     def _make_network(self, training: Cohort) -> JoinedLinear:

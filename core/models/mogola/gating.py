@@ -24,7 +24,7 @@ class ConfidenceGate(nn.Module):
         return self.gated(self.gate(embedding) * embedding) * (self.confidence(embedding) * embedding)
 
     def loss(self, embedding: Tensor, truth: Tensor, weights: Tensor) -> Tensor:
-        """Each patient's cross-entropy, plus the squared error of t(Z) against her true class's probability."""
+        """Each patient's cross-entropy, plus t(Z)'s squared error against her true class's probability."""
         logits = self.classifier(embedding)
         true_class_probability = logits.detach().softmax(dim=1).gather(1, truth[:, None])
         error = (self.confidence(embedding) - true_class_probability).square().squeeze(1)

@@ -17,7 +17,7 @@ from .settings import MogolaSettings
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Mogola(MogolaSettings, Network):
+class Mogola(MogolaSettings, Network[MogolaNetwork]):
     """MOGOLA. A patient's context is her layer mask and her nearest training patients in each layer."""
 
     def _choose_features(self, ranked: list[np.ndarray], training: Cohort) -> list[np.ndarray]:

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..modules import module_list
 from .gating import ConfidenceGate
 from .graph_encoder import GraphEncoder
 from .linked_attention import OmicsLinkedAttention
@@ -17,7 +18,7 @@ class Fusion(nn.Module):
 
     def __init__(self, layers: int, classes: int, settings: MogolaSettings) -> None:
         super().__init__()
-        self.gates = nn.ModuleList(ConfidenceGate(settings.width, classes) for _ in range(layers))
+        self.gates = module_list(ConfidenceGate(settings.width, classes) for _ in range(layers))
         self.attention = OmicsLinkedAttention(layers * settings.width, settings.heads, settings.memory_units)
         self.residual = settings.attention_residual
         self.classifier = nn.Linear(layers * settings.width, classes)
@@ -38,7 +39,7 @@ class MogolaNetwork(nn.Module):
 
     def __init__(self, references: Sequence[np.ndarray], classes: int, settings: MogolaSettings) -> None:
         super().__init__()
-        self.encoders = nn.ModuleList(GraphEncoder(reference, classes, settings) for reference in references)
+        self.encoders = module_list(GraphEncoder(reference, classes, settings) for reference in references)
         self.fusion = Fusion(len(references), classes, settings)
 
     def forward(self, values: Sequence[Tensor], present: Tensor, *neighbours: Tensor) -> Tensor:

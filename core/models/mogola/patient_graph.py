@@ -9,7 +9,7 @@ from torch import Tensor
 def nearest_patients(
     reference: np.ndarray, neighbours: int, patients: np.ndarray | None = None
 ) -> np.ndarray:
-    """[patients, neighbours] row numbers in `reference`. Without `patients`, each reference row's nearest others."""
+    """[patients, neighbours] row numbers in `reference`. Without `patients`, each row's nearest others."""
     # In single precision, rounding that depends on the batch could swap two close neighbours.
     search = NearestNeighbors(n_neighbors=min(neighbours, len(reference) - 1), metric="cosine")
     search.fit(reference.astype(np.float64))

@@ -18,7 +18,8 @@ class MogolaSettings:
     attention_residual: bool = setting(True, "Add the attention's input to its output. The paper does not.")
     noisy_views: int = setting(
         16,
-        "Noisy embeddings of each patient that the fusion trains on. With 0, as in the paper, it trains on clean ones.",
+        "Noisy embeddings of each patient that the fusion trains on. With 0, as in the paper, it trains on "
+        "clean ones.",
         (0, 256),
     )
     confidence_weight: float = setting(1.0, "Weight of the gating and confidence loss (λ₁).", (0, 1000))

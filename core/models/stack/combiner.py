@@ -12,7 +12,7 @@ TRUST_PENALTY, BIAS_PENALTY, CROSSING_PENALTY = 0.04, 0.1, 0.3
 
 
 class Combiner(nn.Module):
-    """Maps [patients, layers, experts, classes] scores to logits, by the combiner that each patient is assigned.
+    """Maps [patients, layers, experts, classes] scores to logits, by each patient's assigned combiner.
 
     `subsets` is a [subsets, layers] mask. Scores of a layer that the patient lacks must be zero.
     """

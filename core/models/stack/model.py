@@ -13,6 +13,7 @@ from ...evaluation.splits import deal_folds
 from ...evaluation.subsets import layer_subsets, nearest_subset
 from ..base import Report, Subset
 from ..differentiable import Differentiable
+from ..modules import module_list
 from ..preprocessing import Inputs, rank_features
 from .combiner import Combiner
 from .experts import LayerExperts
@@ -24,7 +25,7 @@ EXPERTS = 2
 class StackNetwork(nn.Module):
     def __init__(self, experts: Sequence[LayerExperts], combiner: Combiner) -> None:
         super().__init__()
-        self.experts = nn.ModuleList(experts)
+        self.experts = module_list(experts)
         self.combiner = combiner
 
     def forward(self, values: Sequence[Tensor], present: Tensor, assigned: Tensor) -> Tensor:
@@ -35,7 +36,7 @@ class StackNetwork(nn.Module):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Stack(StackSettings, Differentiable):
+class Stack(StackSettings, Differentiable[StackNetwork]):
     """Each layer's experts learn from every patient who has the layer, and combiners weigh their scores."""
 
     def _make_network(self, training: Cohort) -> StackNetwork:
