@@ -8,7 +8,7 @@ from core.figures.comparison import class_sizes, fold_plot
 from core.runs import results
 from pages.parts import stored
 from pages.parts.choices import best_model
-from pages.parts.display import chart, finding, table
+from pages.parts.display import chart, finding, link, table
 from pages.parts.sidebar import chosen_run
 from pages.parts.text import plain
 from pages.parts.training import run_state
@@ -32,15 +32,13 @@ if models := run.finished_models():
         "Each dot is a fold of patients that the model had not seen; the diamond is the mean ± one standard "
         "deviation."
     )
-    st.page_link(
-        "pages/runs.py", label="Compare the models, or train your own", icon=":material/arrow_forward:"
-    )
+    link("runs", "Compare the models, or train your own")
 
     left, right = st.columns(2, border=True)
     with left:
         st.subheader("How far to trust a call")
         st.markdown(plain(findings.trust(best, stored.predictions(run, best), stored.coverage(run, best))))
-        st.page_link("pages/reliability.py", label="See the reliability", icon=":material/arrow_forward:")
+        link("reliability", "See the reliability")
     with right:
         st.subheader("Which molecules carry it")
         st.markdown(
@@ -49,12 +47,7 @@ if models := run.finished_models():
         )
         with st.container(horizontal=True):
             for subtype in run.classes:
-                st.page_link(
-                    "pages/biomarkers.py",
-                    label=plain(subtype),
-                    icon=":material/hub:",
-                    query_params={"subtype": subtype},
-                )
+                link("biomarkers", subtype, "hub", subtype=subtype)
 else:
     st.info(
         "The models are trained for real on this machine. This page fills as each one finishes its folds."

@@ -104,7 +104,8 @@ class Model(BaseEstimator, ABC):
         return softmax(self._logits(inputs) / self._temperatures(inputs.present)[:, None], axis=1)
 
     def predict(self, cohort: Cohort) -> np.ndarray:
-        return self.classes_[self.decision_function(cohort).argmax(axis=1)]
+        best = self.decision_function(cohort).argmax(axis=1)
+        return self.classes_[best]
 
     def inputs(self, cohort: Cohort) -> Inputs:
         """The cohort as this model sees it."""

@@ -9,6 +9,7 @@ import streamlit as st
 
 from core.evaluation.metrics import METRICS
 from core.runs.export import to_csv
+from core.storage import ROOT
 
 from .text import plain
 
@@ -17,6 +18,11 @@ METRIC_COLUMNS = {metric.title: st.column_config.Column(help=metric.meaning) for
 
 def finding(sentence: str) -> None:
     st.container(border=True).markdown(plain(sentence))
+
+
+def link(page: str, label: str, icon: str = "arrow_forward", **query: str) -> None:
+    path = ROOT / "pages" / f"{page}.py"
+    st.page_link(path, label=plain(label), icon=f":material/{icon}:", query_params=query or None)
 
 
 def chart(figure: go.Figure, name: str, alt: str) -> None:

@@ -1,0 +1,75 @@
+import re
+
+import psutil
+from playwright.sync_api import expect
+
+from core.cohort.cohort import make_cohort
+from core.cohort.store import save_cohort
+from core.runs import control
+from core.runs.folder import open_run
+from core.runs.settings import RunSettings
+from core.runs.status import status
+from tests.synthetic import QUICK, tables
+
+
+def go(page, name):
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
+    expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
+
+
+def drawn(page, chart):
+    expect(page.locator(f".st-key-chart-{chart} .main-svg").first).to_be_visible()
+
+
+def test_a_run_launched_in_the_app_survives_a_refresh_and_fills_every_view(cohort, browser_page, serve):
+    save_cohort(cohort, "small")
+    page = browser_page
+    page.goto(f"{serve().address}/runs")
+    page.get_by_role("button", name="Cancel").click()  # The example run starts by itself.
+    expect(page.get_by_role("button", name="Resume")).to_be_visible()
+    assert status(open_run("example")).state == "cancelled"
+
+    page.get_by_role("tab", name="New run").click()
+    page.get_by_role("combobox", name="Cohort").click()
+    page.get_by_role("option", name="small").click()
+    page.get_by_role("button", name="Start training").click()
+    expect(page.get_by_text(re.compile("Training on the (CPU|GPU)")).first).to_be_visible()
+    assert status(open_run("run 1")).active
+    page.reload()
+
+    expect(page.get_by_text("Finished: 24 of 24 fits done")).to_be_visible()
+    expect(page.get_by_text("of unseen patients correctly")).to_be_visible()
+    drawn(page, "folds")
+    drawn(page, "confusion")
+    go(page, "Reliability")
+    drawn(page, "reliability")
+    drawn(page, "coverage")
+    go(page, "Biomarkers")
+    expect(page.locator(".st-key-chart-markers-0")).to_contain_text("ESR1")
+    expect(page.locator(".st-key-chart-subnetwork")).to_contain_text("ESR1")
+
+
+def test_6_the_app_listens_on_loopback_and_names_stay_text(browser_page, serve):
+    # The browser fixture fails the test if telemetry, or an image that a name asks for, goes to another host.
+    names = (
+        "![x](//example.invalid/a.png)",
+        "<a href='//example.invalid'>b</a>",
+        "**c** :red[d] $e$ :smile:",
+    )
+    layers, samples = tables(classes=names)
+    layers["<i>*layer*</i>"] = layers.pop("mirna")
+    save_cohort(make_cohort(layers, samples), names[0])
+    models = ("stack", "gcoanet")
+    quick = {model: QUICK[model] for model in models}
+    control.train("example", RunSettings(cohort=names[0], models=models, folds=2, parameters=quick))
+    page, server = browser_page, serve()
+    page.goto(server.address)
+    for name in names:
+        expect(page.get_by_role("link").filter(has_text=name)).to_be_visible()
+        expect(page.locator(".st-key-chart-classes")).to_contain_text(name)
+    go(page, "Biomarkers")
+    expect(page.get_by_role("heading", name=f"The {names[0]} subnetwork")).to_be_visible()
+    expect(page.get_by_text("<i>*layer*</i>").first).to_be_visible()
+    assert not page.locator("[href*='//example.invalid'], [src*='//example.invalid']").count()
+    sockets = psutil.Process(server.process.pid).net_connections()
+    assert {end.laddr.ip for end in sockets if end.status == psutil.CONN_LISTEN} == {"127.0.0.1"}

@@ -1,0 +1,71 @@
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from core.cohort.store import save_cohort
+from core.runs import control, results
+from core.runs.create import create_run
+from core.runs.folder import open_run
+from core.runs.settings import RunSettings
+from core.storage import ROOT
+from pages.parts.text import plain
+
+# AppTest draws nothing for a script that only defines an `st.App`.
+SCRIPT = "import app\napp.main()"
+
+
+def opened(page, **state):
+    test = AppTest.from_string(SCRIPT, default_timeout=120)
+    test.session_state["run"] = "example"
+    for key, value in state.items():
+        test.session_state[key] = value
+    test.run().switch_page(str(ROOT / "pages" / f"{page}.py")).run()
+    assert not test.exception
+    assert not test.error
+    return test
+
+
+def words(test):
+    return " ".join(item.value for item in (*test.markdown, *test.caption, *test.info)).replace("\\", "")
+
+
+@pytest.mark.parametrize(
+    ("page", "sentence", "charts"),
+    [
+        ("overview", "of unseen patients correctly", 2),
+        ("runs", "of unseen patients correctly", 3),
+        ("reliability", "Deferring the least sure", 2),
+        ("biomarkers", "GCOA-Net's A subnetwork", 4),
+    ],
+)
+def test_each_page_shows_its_answer_and_figures(run, page, sentence, charts):
+    test = opened(page)
+    assert sentence in words(test)
+    assert len(test.get("plotly_chart")) == charts
+
+
+@pytest.mark.parametrize("page", ["overview", "runs", "reliability", "biomarkers"])
+def test_a_run_without_results_offers_to_resume(cohort, page):
+    save_cohort(cohort, "small")
+    create_run("example", RunSettings(cohort="small"))
+    assert "Resume" in [button.label for button in opened(page).button]
+
+
+def test_runs_are_compared_in_one_table(run):
+    board = opened("runs", **{"runs-tab": "Compare runs"}).dataframe[0].value
+    assert (board["Run"] == "example").sum() == len(run.settings.models)
+
+
+def test_5_the_same_seed_gives_the_same_result_from_the_form(run):
+    form = {"new-name": "form", "new-cohort": "small", "new-run-folds": 3, "new-stack-inner_folds": 3}
+    form |= {f"new-model-{model}": model == "stack" for model in run.settings.models}
+    test = opened("runs", **form, **{"runs-tab": "New run"})
+    test.session_state["runs-tab"] = "New run"
+    next(button for button in test.button if button.label == "Start training").click().run()
+    assert test.selectbox(key="run").value == "form"
+    launched = control.wait(open_run("form"))
+    pd.testing.assert_frame_equal(results.predictions(launched), results.predictions(run, ["stack"]))
+
+
+def test_markdown_in_a_name_is_escaped():
+    assert plain("![x](y) *z*\n# h") == r"\!\[x\]\(y\) \*z\* \# h"

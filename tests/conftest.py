@@ -1,0 +1,63 @@
+import os
+from pathlib import Path
+
+import pytest
+import torch
+from hypothesis import HealthCheck, settings
+
+from core.cohort.store import save_cohort
+from core.runs import control
+from core.runs.folder import list_runs
+from core.runs.settings import RunSettings
+from tests.synthetic import QUICK, synthetic
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=25,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+# On tensors this small, threads only wait for each other.
+torch.set_num_threads(1)
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
+    """Every test starts in an empty workspace, and leaves no worker behind in it."""
+    home = tmp_path / "workspace"
+    monkeypatch.setenv("SUBTYPER_HOME", str(home))
+    yield home
+    monkeypatch.setenv("SUBTYPER_HOME", str(home))
+    for run in list_runs()[0]:
+        control.cancel(run)
+
+
+@pytest.fixture(scope="session")
+def cohort():
+    return synthetic()
+
+
+@pytest.fixture(scope="session")
+def _trained(tmp_path_factory, cohort):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SUBTYPER_HOME", str(tmp_path_factory.mktemp("trained")))
+        save_cohort(cohort, "small")
+        # Under this name the app does not start its own example run.
+        return control.train(control.EXAMPLE_RUN, RunSettings(cohort="small", folds=3, parameters=QUICK))
+
+
+@pytest.fixture
+def run(_trained, workspace, monkeypatch):
+    """A finished run of all models, in a workspace that tests share."""
+    monkeypatch.setenv("SUBTYPER_HOME", str(_trained.path.parents[1]))
+    return _trained
+
+
+@pytest.fixture
+def reference():
+    if not (folder := os.environ.get("SUBTYPER_REFERENCE")):
+        pytest.skip("SUBTYPER_REFERENCE does not name a folder of third-party files")
+    return Path(folder)

@@ -1,0 +1,38 @@
+import numpy as np
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+
+from core.models.logistic.model import Logistic
+from core.models.preprocessing import rank_features
+from core.models.stack.experts import RIDGE_PENALTIES, kernel_ridge
+from tests.synthetic import synthetic
+
+
+def test_the_closed_form_picks_the_penalty_that_refitting_would():
+    random = np.random.default_rng(0)
+    values = random.normal(size=(20, 3))
+    kernel, targets = rbf_kernel(values), values[:, :2] + random.normal(size=(20, 2))
+    ridges = [KernelRidge(alpha=penalty, kernel="precomputed") for penalty in RIDGE_PENALTIES]
+    errors = [
+        np.square(cross_val_predict(r, kernel, targets, cv=LeaveOneOut()) - targets).sum() for r in ridges
+    ]
+    best = ridges[np.argmin(errors)].fit(kernel, targets)
+    np.testing.assert_allclose(kernel_ridge(kernel, targets), best.dual_coef_, atol=1e-8)
+
+
+def test_logistic_in_the_span_of_the_patients_equals_a_fit_on_all_features():
+    cohort = synthetic(patients=24)
+    model = Logistic(penalty=3.0).fit(cohort)
+    values = np.hstack(model.inputs(cohort).values)
+    plain = LogisticRegression(C=1 / 3, tol=1e-8).fit(values, cohort.labels)
+    np.testing.assert_allclose(model.decision_function(cohort), plain.decision_function(values), atol=0.05)
+
+
+def test_a_small_class_gets_its_turn_in_choosing_features():
+    truth = np.repeat([0, 1, 2], [50, 50, 4])
+    values = np.random.default_rng(0).normal(size=(104, 30))
+    values[:, :20] += 5 * (truth == 0)[:, None]
+    values[:, 29] += 4 * (truth == 2)
+    assert 29 in rank_features(values - values.mean(axis=0), truth)[:3]

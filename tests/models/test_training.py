@@ -1,0 +1,50 @@
+import shutil
+import subprocess
+
+import pytest
+import torch
+
+from core.errors import InputError
+from core.models.device import find_device
+from core.models.training import Schedule, class_weights, drop_layers, train
+
+
+def test_training_stops_early_and_keeps_the_best_epoch():
+    module, epochs = torch.nn.Linear(1, 1, bias=False), []
+    torch.nn.init.zeros_(module.weight)
+    # Adam moves the weight by 0.1 an epoch, past the best value of 0.3.
+    train(
+        module,
+        lambda rows: -module.weight.sum(),
+        lambda: (module.weight.sum() - 0.3).abs(),
+        patients=1,
+        schedule=Schedule("only", epochs=50, patience=4, learning_rate=0.1, weight_decay=0),
+        report=epochs.append,
+    )
+    assert len(epochs) == 7
+    assert module.weight.item() == pytest.approx(0.3)
+
+
+def test_class_weights_fall_with_class_size():
+    assert class_weights(torch.tensor([0, 0, 0, 1]), 2, power=1).tolist() == pytest.approx([2 / 3, 2])
+
+
+def test_layer_masking_hides_one_layer_and_never_the_last():
+    present = torch.tensor([[True, True, True], [True, False, True], [False, True, False]] * 20)
+    masked = drop_layers(present, chance=1)
+    assert masked.sum(dim=1).tolist() == [2, 1, 1] * 20
+    assert not (masked & ~present).any()
+
+
+def test_an_idle_nvidia_card_comes_with_the_cause_and_the_remedy(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.version, "cuda", None)
+    monkeypatch.setattr(shutil, "which", lambda name: None)
+    assert not find_device().advice
+    monkeypatch.setattr(shutil, "which", lambda name: name)
+    monkeypatch.setattr(subprocess, "run", lambda *a, **k: subprocess.CompletedProcess(a, 0, "NVIDIA T4\n"))
+    device = find_device()
+    assert device.kind == "cpu"
+    assert all(words in device.advice for words in ("NVIDIA T4", "without CUDA", "pip install"))
+    with pytest.raises(InputError, match="No CUDA GPU"):
+        find_device("cuda")

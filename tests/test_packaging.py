@@ -1,0 +1,76 @@
+import ast
+import shutil
+import subprocess
+import sys
+import tomllib
+import zipfile
+
+from core.storage import ROOT
+
+ORDER = [
+    "errors",
+    "storage",
+    "knowledge",
+    "cohort",
+    "evaluation",
+    "models",
+    "explain",
+    "runs",
+    "figures",
+    "cli",
+]
+
+
+def python(*arguments, cwd=ROOT):
+    return subprocess.run(
+        [sys.executable, *arguments], cwd=cwd, capture_output=True, text=True, check=True
+    ).stdout
+
+
+def test_the_list_of_packages_matches_the_tree():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    folders = {
+        path.parent.relative_to(ROOT) for top in ("core", "pages") for path in (ROOT / top).rglob("*.py")
+    }
+    assert set(listed) == {"subtyper", *(".".join(["subtyper", *folder.parts]) for folder in folders)}
+
+
+def test_a_wheel_holds_the_app_and_trains_outside_the_checkout(tmp_path, monkeypatch):
+    source, site = tmp_path / "source", tmp_path / "site"
+    shutil.copytree(
+        ROOT, source, ignore=shutil.ignore_patterns(".venv", ".git", "build", "*.egg-info", "*cache*")
+    )
+    python("-c", "from setuptools import build_meta; build_meta.build_wheel('..')", cwd=source)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(site)
+    for name in (
+        "app.py",
+        ".streamlit/config.toml",
+        "pages/icon.svg",
+        "data/README.md",
+        "data/tcga_brca/LICENSE",
+    ):
+        assert (site / "subtyper" / name).exists()
+    assert "subtyper = subtyper.core.cli:main" in next(site.glob("*/entry_points.txt")).read_text()
+    monkeypatch.setenv("PYTHONPATH", str(site))
+    train = ["train", "tcga-brca", "--name", "wheel", "--model", "stack", "--folds", "2"]
+    assert "stack,accuracy,0." in python("-m", "subtyper.core.cli", *train, cwd=tmp_path)
+
+
+def test_imports_run_one_way_and_core_has_no_streamlit():
+    for path in (ROOT / "core").rglob("*.py"):
+        parts = path.relative_to(ROOT / "core").with_suffix("").parts
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and node.level == len(parts):
+                assert ORDER.index(node.module.split(".")[0]) <= ORDER.index(parts[0]), path
+            elif isinstance(node, ast.Import | ast.ImportFrom) and parts[0] != "cli":
+                assert "streamlit" not in ast.unparse(node), path
+
+
+def test_reading_a_run_needs_no_torch(run):
+    script = (
+        "import sys, app, pages.parts.launch, pages.parts.stored; from core.cli import main;"
+        "[main(['export', 'example', t]) for t in ('metrics', 'biomarkers', 'subnetwork')]; main(['models']);"
+        "print('torch' in sys.modules)"
+    )
+    assert python("-c", script).splitlines()[-1] == "False"
