@@ -43,7 +43,10 @@ OTHER_CHANGES: dict[str, list[dict[str, Any]]] = {
         {"layer_masking": 0},
         {"depth": 0},
     ],
-    "mogola": [{"features": 100_000}],
+    "mogola": [
+        AS_PRINTED["mogola"] | {"weight_decay": 0, "learning_rate": 0.001, "epochs": 1000, "patience": 200},
+        {"features": 100_000},
+    ],
 }
 Row = dict[str, str]
 

@@ -76,7 +76,7 @@ def _draw_edges(figure: go.Figure, edges: pd.DataFrame, nodes: pd.DataFrame) -> 
     starts, ends = (nodes.loc[edges[end], ["x", "y"]].to_numpy() for end in ("source", "target"))
     paths = np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1)
     # Plotly has one width a trace, so the widths are rounded to keep the traces few.
-    widths = np.ceil(6 * edges["score"].to_numpy() / max(edges["score"].max(), 1e-12)).clip(min=1)
+    widths = np.ceil(7 * np.sqrt(edges["score"].to_numpy() / max(edges["score"].max(), 1e-12))).clip(min=1)
     for width in np.unique(widths):
         x, y = paths[widths == width].reshape(-1, 2).T
         figure.add_scatter(

@@ -89,7 +89,7 @@ class Scaler:
                 scores[measured] = np.clip((raw - mean) / sd, -LARGEST_SCORE, LARGEST_SCORE)
                 scores[np.isnan(scores)] = 0
             layers.append(scores)
-        return Inputs(tuple(layers), present)
+        return Inputs(tuple(layers), present.copy())  # pandas may give a reversed view, which torch refuses.
 
 
 def class_separation(values: np.ndarray, truth: np.ndarray) -> np.ndarray:

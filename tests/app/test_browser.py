@@ -41,6 +41,7 @@ def test_a_run_launched_in_the_app_survives_a_refresh_and_fills_every_view(cohor
     expect(page.get_by_text("of unseen patients correctly")).to_be_visible()
     drawn(page, "folds")
     drawn(page, "confusion")
+    expect(page.locator(".st-key-chart-folds .modebar-btn[data-title^=Download]")).to_be_attached()
     go(page, "Reliability")
     drawn(page, "reliability")
     drawn(page, "coverage")

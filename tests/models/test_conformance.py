@@ -52,7 +52,9 @@ def test_a_clone_is_unfitted_and_learns_the_same(name, model, cohort, unseen):
     assert set(model_settings(name)) <= set(copy.get_params())
     with pytest.raises(NotFittedError):
         copy.predict(unseen)
-    backwards = cohort.take(cohort.ids[::-1])
+    backwards = replace(
+        cohort.take(cohort.ids[::-1]), layers=dict(sorted(cohort.layers.items(), reverse=True))
+    )
     np.testing.assert_array_equal(copy.fit(backwards).predict_proba(unseen), model.predict_proba(unseen))
 
 

@@ -52,7 +52,7 @@ class GcoaNet(GcoaNetSettings, Network[GcoaNetwork]):
         sizes, prior = self.scaler_.sizes, training.graph.edges
         relations, rows = [], []
         for (source, target), edges in self._numbered(prior):
-            sources, targets = (torch.tensor(edges[end].tolist()) for end in ("source_node", "target_node"))
+            sources, targets = (torch.tensor(edges[end].to_numpy()) for end in ("source_node", "target_node"))
             relations.append(Relation((source, target), (sizes[source], sizes[target]), sources, targets))
             rows.append(edges.index.to_numpy())
             if edges["relation"].iloc[0] == CPG_GENE:
