@@ -7,7 +7,13 @@ from core.storage import ROOT
 from pages.parts.sidebar import choose_run
 from pages.parts.text import plain
 
-PAGES = {"overview": "home", "runs": "experiment", "reliability": "verified", "biomarkers": "genetics"}
+PAGES = {
+    "overview": "home",
+    "data": "database",
+    "runs": "experiment",
+    "reliability": "verified",
+    "biomarkers": "genetics",
+}
 
 
 def main() -> None:

@@ -4,7 +4,8 @@ import streamlit as st
 
 from core.evaluation.metrics import summarise
 from core.figures import findings
-from core.figures.comparison import class_sizes, fold_plot
+from core.figures.comparison import fold_plot
+from core.figures.quality import class_sizes
 from core.runs import results
 from pages.parts import stored
 from pages.parts.choices import best_model
@@ -63,6 +64,7 @@ with right:
         f"The graph has {len(cohort.graph.edges):,} known edges from methylation and miRNAs to genes. "
         "*Matched* features have a known identifier, and *linked* ones have an edge."
     )
+link("data", "Check its quality, or bring your own cohort", cohort=run.settings.cohort)
 with st.expander("What was done to the data"):
     st.markdown(
         "\n".join(f"- {plain(note)}" for note in results.notes(run))

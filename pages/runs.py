@@ -72,8 +72,8 @@ def compare_runs() -> None:
 
 
 st.title("Runs")
-if st.session_state.pop("show_results", False):
-    st.session_state["runs-tab"] = "Results"
+if wanted := st.session_state.pop("show_tab", None):
+    st.session_state["runs-tab"] = wanted
 results_tab, compare_tab, new_tab = st.tabs(
     ["Results", "Compare runs", "New run"], key="runs-tab", on_change="rerun"
 )

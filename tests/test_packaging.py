@@ -9,9 +9,13 @@ from core.storage import ROOT
 
 ORDER = [
     "errors",
+    "settings",
     "storage",
+    "files",
+    "downloads",
     "knowledge",
     "cohort",
+    "importing",
     "evaluation",
     "models",
     "explain",

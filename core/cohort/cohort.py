@@ -1,22 +1,27 @@
 """A cohort: layers of measurements, a sheet of samples and the graph between the features."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
-from typing import Self, get_args
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, get_args
 
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError, listing
 from ..knowledge.graph import Kind, PriorGraph, build_graph
+from .report import Report
 
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """One assay. `values` has a row for each sample that was measured and a column per feature."""
+    """One assay. `values` has a row for each sample that was measured and a column per feature.
+
+    `recipe` holds what new data would have to go through to match: see docs/storage.md.
+    """
 
     kind: Kind
     values: pd.DataFrame
+    recipe: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,13 +29,15 @@ class Cohort:
     """Samples measured in one or more layers; any sample may lack some. Make one with `make_cohort`.
 
     `samples` is indexed by sample id, and its columns are `label` (missing where unknown),
-    `patient` and any annotations. `notes` say what was done to the data on the way in.
+    `patient` and any annotations. `roles` names those that hold the `batch` and the survival
+    `time` and `event`. `report` says what was done to the data on the way in.
     """
 
     layers: Mapping[str, Layer]
     samples: pd.DataFrame
     graph: PriorGraph
-    notes: tuple[str, ...] = ()
+    report: Report = field(default_factory=Report)
+    roles: Mapping[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.samples)
@@ -75,33 +82,36 @@ class Cohort:
 
 
 def make_cohort(
-    layers: Mapping[str, Layer], samples: pd.DataFrame | None = None, notes: Iterable[str] = ()
+    layers: Mapping[str, Layer],
+    samples: pd.DataFrame | None = None,
+    report: Report | None = None,
+    graph: PriorGraph | None = None,
+    roles: Mapping[str, str] | None = None,
 ) -> Cohort:
-    """Check clean tables, line them up by sample id and build their graph.
+    """Check clean tables and line them up by sample id. Without a graph, build one from the names.
 
     `samples` is indexed by sample id and may have the columns `label` and `patient`. Samples of
     one patient always share a fold.
     """
     if not layers:
         raise InputError("A cohort needs at least one layer.")
-    notes = list(notes)
-    checked = {name: _checked(name, layer, notes) for name, layer in layers.items()}
-    measured = sorted({sample for layer in checked.values() for sample in layer.values.index})
-    sheet = _sheet(pd.DataFrame() if samples is None else samples, measured, notes)
-    graph = build_graph({name: (layer.kind, list(layer.values.columns)) for name, layer in checked.items()})
+    report = Report() if report is None else report.copy()
+    checked = {name: _checked(name, layer, report) for name, layer in layers.items()}
+    measured = sorted({sample for layer in checked.values() for sample in layer.values.index.tolist()})
+    sheet = _sheet(pd.DataFrame() if samples is None else samples, measured, report)
+    graph = graph or build_graph(
+        {key: (each.kind, each.values.columns.tolist()) for key, each in checked.items()}
+    )
     for name, layer in checked.items():
-        if lacking := len(sheet) - len(layer.values):
-            notes.append(f"{lacking:,} sample(s) lack the layer '{name}' and were kept.")
+        report.count("kept", name, "sample(s) lack this layer", sheet.index.difference(layer.values.index))
         nodes = graph.nodes[graph.nodes["layer"] == name]
-        if layer.kind != "other" and len(unmatched := nodes.loc[~nodes["matched"], "feature"]):
-            notes.append(
-                f"{len(unmatched):,} feature(s) of '{name}' match no single known identifier, so they are "
-                f"used without edges: {listing(unmatched)}."
-            )
-    return Cohort(checked, sheet, graph, tuple(notes))
+        if layer.kind != "other":
+            unmatched = nodes.loc[~nodes["matched"], "feature"]
+            report.count("unmatched", name, "feature(s) are tied to no known gene or miRNA", unmatched)
+    return Cohort(checked, sheet, graph, report, roles or {})
 
 
-def _checked(name: str, layer: Layer, notes: list[str]) -> Layer:
+def _checked(name: str, layer: Layer, report: Report) -> Layer:
     if layer.kind not in get_args(Kind):
         raise InputError(f"The kind of layer '{name}' must be one of {listing(get_args(Kind))}.")
     values = layer.values
@@ -117,28 +127,23 @@ def _checked(name: str, layer: Layer, notes: list[str]) -> Layer:
     empty = blank.all(axis=1)
     if empty.all():
         raise InputError(f"The layer '{name}' holds no values.")
-    if empty.any():
-        notes.append(f"Samples with no value in '{name}' count as lacking it: {listing(samples[empty])}.")
-    if gaps := blank[~empty].sum():
-        notes.append(f"{gaps:,} missing value(s) in '{name}' take the feature's mean in each training fold.")
-    return Layer(layer.kind, pd.DataFrame(numbers, samples, features)[~empty].sort_index())
+    report.count("dropped", name, "sample(s) have no value, and count as lacking the layer", samples[empty])
+    if gaps := np.count_nonzero(blank) - empty.sum() * len(features):
+        report.add("kept", name, f"{gaps:,} missing value(s) take the feature's mean in each training fold")
+    table = pd.DataFrame(numbers, samples, features, copy=False)
+    return replace(layer, values=(table[~empty] if empty.any() else table).sort_index())
 
 
-def _sheet(samples: pd.DataFrame, measured: list[str], notes: list[str]) -> pd.DataFrame:
+def _sheet(samples: pd.DataFrame, measured: list[str], report: Report) -> pd.DataFrame:
     sheet = samples.set_axis(_names(samples.index, "The sheet of samples repeats the sample"))
-    if len(unmeasured := sheet.index.difference(measured)):
-        notes.append(
-            f"{len(unmeasured):,} sample(s) are in no layer and were left out: {listing(unmeasured)}."
-        )
+    report.count("dropped", "labels", "sample(s) are in no layer", sheet.index.difference(measured))
     # As text before any row is added, or the gaps would turn the label 1 into 1.0.
     roles = sheet.reindex(columns=["label", "patient"]).astype("str").replace("", None)
     sheet = sheet.assign(label=roles["label"], patient=roles["patient"])
     sheet = sheet.reindex(pd.Index(measured, name="sample"))
     sheet["patient"] = sheet["patient"].fillna(sheet.index.to_series())
-    if len(unlabelled := sheet.index[sheet["label"].isna()]):
-        notes.append(
-            f"{len(unlabelled):,} sample(s) have no label and are not trained on: {listing(unlabelled)}."
-        )
+    unlabelled = sheet.index[sheet["label"].isna()]
+    report.count("kept", "labels", "sample(s) have no label and are not trained on", unlabelled)
     return sheet
 
 

@@ -14,6 +14,7 @@ from ..knowledge.graph import PriorGraph
 from ..storage import FORMAT_VERSION, atomically, check_name, read_json, read_manifest, workspace, write_json
 from .cohort import Cohort, Layer
 from .example import EXAMPLE, read_example
+from .report import Report
 
 
 def cohort_names() -> list[str]:
@@ -23,10 +24,14 @@ def cohort_names() -> list[str]:
 
 def save_cohort(cohort: Cohort, name: str) -> str:
     """Store a cohort, point the name at it and return its id. Earlier runs keep their own cohort."""
+    return _save(cohort, check_cohort_name(name))
+
+
+def check_cohort_name(name: str) -> str:
     name = check_name(name, "cohort")
     if name == EXAMPLE:
         raise InputError(f"The name '{EXAMPLE}' belongs to the example cohort. Choose another.")
-    return _save(cohort, name)
+    return name
 
 
 def cohort_id(name: str) -> str:
@@ -53,21 +58,25 @@ def read_cohort(identity: str) -> Cohort:
         values = pd.DataFrame(
             numbers, pd.Index(layer["samples"], name="sample"), layer["features"], copy=False
         )
-        layers[layer["name"]] = Layer(layer["kind"], values)
+        layers[layer["name"]] = Layer(layer["kind"], values, layer["recipe"])
     samples, nodes, edges = (
         pd.read_parquet(folder / f"{name}.parquet") for name in ("samples", "nodes", "edges")
     )
-    return Cohort(layers, samples, PriorGraph(nodes, edges), tuple(manifest["notes"]))
+    return Cohort(
+        layers, samples, PriorGraph(nodes, edges), Report.from_json(manifest["report"]), manifest["roles"]
+    )
 
 
 def _save(cohort: Cohort, name: str) -> str:
     manifest: dict[str, Any] = {
         "format": FORMAT_VERSION,
-        "notes": cohort.notes,
+        "report": cohort.report.to_json(),
+        "roles": cohort.roles,
         "layers": [
             {
                 "name": key,
                 "kind": layer.kind,
+                "recipe": layer.recipe,
                 "samples": layer.values.index.tolist(),
                 "features": layer.values.columns.tolist(),
             }

@@ -71,10 +71,12 @@ def prune(edges: pd.DataFrame) -> pd.DataFrame:
 def node_names(nodes: pd.DataFrame) -> pd.Series:
     """A distinct name for each node: its symbol, marked where it is a gene's methylation.
 
-    Features that share a symbol go by their own names, and if those are shared too, by their layer's.
+    Features that share a symbol add their own names, and if those are shared too, their layer's.
     """
-    mark = nodes["kind"].map({"methylation": " (CpG)"}).fillna("")
-    names = nodes["symbol"] + mark
-    for longer in (nodes["feature"] + mark, nodes["feature"] + " (" + nodes["layer"] + ")"):
-        names = names.where(~names.where(nodes["kind"] != "other").duplicated(keep=False), longer)
-    return names.where(nodes["kind"] != "other", nodes["feature"] + " (" + nodes["layer"] + ")")
+    cpg, linkable = nodes["kind"] == "methylation", nodes["kind"] != "other"
+    names = nodes["symbol"].mask(cpg, nodes["symbol"] + " (CpG)")
+    own = nodes["feature"].mask(cpg, nodes["symbol"] + " (CpG " + nodes["feature"] + ")")
+    in_full = nodes["feature"] + " (" + nodes["layer"] + ")"
+    for longer in (own, in_full):
+        names = names.mask(names.where(linkable).duplicated(keep=False), longer)
+    return names.where(linkable, in_full)

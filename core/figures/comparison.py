@@ -1,7 +1,5 @@
 """Figures and tables that compare models."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -9,7 +7,7 @@ import plotly.graph_objects as go
 from ..evaluation.calls import Calls
 from ..evaluation.metrics import METRICS
 from ..models.registry import title
-from .style import GREY, class_colour, model_colour, named_ticks, new_figure, text
+from .style import GREY, model_colour, named_ticks, new_figure, text
 
 
 def leaderboard(summary: pd.DataFrame) -> pd.DataFrame:
@@ -101,11 +99,3 @@ def loss_curves(losses: pd.DataFrame, height: int = 300) -> go.Figure:
             )
         start += len(rows)
     return figure.update_yaxes(rangemode="tozero")
-
-
-def class_sizes(labels: pd.Series, classes: Sequence[str]) -> go.Figure:
-    counts = labels.value_counts()
-    figure = new_figure(x="Samples", height=90 + 36 * len(counts))
-    colours = [class_colour(name, classes) for name in counts.index]
-    figure.add_bar(x=counts, orientation="h", marker_color=colours, text=counts, hoverinfo="skip")
-    return figure.update_yaxes(named_ticks(counts.index), autorange="reversed").update_layout(margin_t=10)

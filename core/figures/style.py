@@ -21,8 +21,8 @@ _CLASSES = (
     "#999933",
 )
 _MODELS = ("#4477AA", "#8C8C8C", "#EE6677", "#228833", "#CCBB44", "#66CCEE", "#AA3377")
-GREY = "#8C8C8C"
-HIGH, LOW = "#E66100", "#3F88C5"
+GREY, BLUE = "#8C8C8C", "#3F88C5"
+HIGH, LOW = "#E66100", BLUE
 
 
 def class_colour(name: str, classes: Sequence[str]) -> str:

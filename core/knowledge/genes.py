@@ -8,8 +8,8 @@ import pandas as pd
 
 from .tables import table
 
-_SYMBOL_AND_NUMBER = re.compile(r"(?P<symbol>.*)(?P<joint>[|_])(?P<entrez>\d+)")
-_ENSEMBL = re.compile(r"(ENSG\d+)(\.\d+)?")
+_SYMBOL_AND_NUMBER = re.compile(r"(?P<symbol>.*)(?P<joint>[|_.])(?P<entrez>\d+)")
+_ENSEMBL = re.compile(r"(?:.*[|_])?(ENSG\d+)(\.\d+)?([|_].*)?")
 
 
 def match_genes(features: Sequence[str]) -> pd.DataFrame:
@@ -25,15 +25,19 @@ def match_genes(features: Sequence[str]) -> pd.DataFrame:
 
 def _entrez(feature: str) -> int | None:
     names = _names()
-    text = feature.strip().upper()
+    # The septins' old symbols are also listed as aliases of their relatives.
+    text = re.sub(r"^SEPT(?=\d+$)", "SEPTIN", feature.strip().upper())
     if ensembl := _ENSEMBL.fullmatch(text):
         return names.get(ensembl[1])
+    if text not in names and (flattened := re.sub(r"^X(?=\d+$)", "", re.sub("[._]", "-", text))) in names:
+        return names[flattened]  # R writes HLA-A as HLA.A, and 2064 as X2064.
     if text not in names and (pair := _SYMBOL_AND_NUMBER.fullmatch(text)):
-        by_number, by_symbol = names.get(pair["entrez"]), names.get(pair["symbol"])
+        by_number = names.get(pair["entrez"])
         if pair["joint"] == "|":
-            return by_number or by_symbol
-        # After an underscore the number may only count copies, as in TP53_2, which is not gene 2.
-        return by_number if by_number in _meanings().get(pair["symbol"], ()) else by_symbol
+            return by_number or names.get(pair["symbol"])
+        # Here the number may only count copies, as in TP53_2, which is not gene 2.
+        symbol = re.sub("[._]", "-", pair["symbol"])
+        return by_number if symbol == "X-" or by_number in _meanings().get(symbol, ()) else names.get(symbol)
     return names.get(text)
 
 

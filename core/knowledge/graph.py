@@ -1,6 +1,6 @@
 """The prior graph between a cohort's features: gene–CpG and miRNA→gene edges."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Literal
@@ -10,6 +10,7 @@ import pandas as pd
 from .genes import match_genes
 from .mirnas import match_mirnas
 from .tables import table
+from .targets import SHIPPED, mirna_targets
 
 Kind = Literal["mrna", "methylation", "mirna", "other"]
 CPG_GENE = "cpg-gene"
@@ -39,19 +40,32 @@ class PriorGraph:
         return pd.DataFrame(rows, columns=["layer", "features", "matched", "linked", "edges"])
 
 
-def build_graph(layers: Mapping[str, tuple[Kind, Sequence[str]]]) -> PriorGraph:
-    """Link the features of layers, given as `{layer: (kind, feature names)}`, by identifier."""
-    matches = {
-        layer: match_mirnas(features) if kind == "mirna" else match_genes(features)
-        for layer, (kind, features) in layers.items()
-    }
+def build_graph(
+    layers: Mapping[str, tuple[Kind, Sequence[str]]],
+    loci: Mapping[str, pd.DataFrame] | None = None,
+    databases: Collection[str] = SHIPPED,
+) -> PriorGraph:
+    """Link the features of layers, given as `{layer: (kind, feature names)}`, by identifier.
+
+    For a methylation layer that is not named by gene, `loci` has rows of `feature, entrez, database`.
+    `databases` are those of the miRNA targets.
+    """
+    matches = {}
+    for layer, (kind, features) in layers.items():
+        if loci and layer in loci:
+            matches[layer] = loci[layer].merge(table("genes")[["entrez", "symbol", "name"]], on="entrez")
+        elif kind == "mirna":
+            matches[layer] = match_mirnas(features)
+        else:
+            matches[layer] = match_genes(features).assign(database="same gene (NCBI Gene)")
     edges = [pd.DataFrame(columns=[*EDGE_KEY, "database"], dtype="str")]
     for source, target in product(layers, repeat=2):
         kinds = layers[source][0], layers[target][0]
         if kinds == ("methylation", "mrna"):
-            links = matches[source].assign(relation=CPG_GENE, database="same gene (NCBI Gene)")
+            links = matches[source].assign(relation=CPG_GENE)
         elif kinds == ("mirna", "mrna"):
-            links = _targets(matches[source], matches[target]["entrez"]).assign(relation=MIRNA_GENE)
+            links = _targets(matches[source], matches[target]["entrez"], databases)
+            links = links.assign(relation=MIRNA_GENE)
         else:
             continue
         genes = matches[target][["entrez", "feature"]].rename(columns={"feature": "target"})
@@ -64,10 +78,10 @@ def build_graph(layers: Mapping[str, tuple[Kind, Sequence[str]]]) -> PriorGraph:
     )
 
 
-def _targets(mirnas: pd.DataFrame, genes: pd.Series) -> pd.DataFrame:
-    """One row per feature and gene, from miRTarBase's strong evidence and miRDB's predictions."""
-    known = table("mirna_targets")
-    known = known[(known["evidence"] != "weak") & known["entrez"].isin(genes)]
+def _targets(mirnas: pd.DataFrame, genes: pd.Series, databases: Collection[str]) -> pd.DataFrame:
+    """One row per feature and gene, with every database that has the pair."""
+    known = mirna_targets(databases)
+    known = known[known["entrez"].isin(genes)]
     pairs = mirnas.merge(known, on="mature_acc")[["feature", "entrez", "source"]].drop_duplicates()
     pairs = pairs.assign(database=pairs["source"] + ", ").sort_values("database")
     joined = pairs.groupby(["feature", "entrez"], as_index=False).agg(database=("database", "sum"))

@@ -13,13 +13,14 @@ def match_mirnas(features: Sequence[str]) -> pd.DataFrame:
 
     A precursor stands for both of its arms. miRBase tells a precursor (mir) from a mature
     miRNA (miR) by letter case, so the exact spelling is tried before one that ignores case
-    and punctuation.
+    and punctuation. An array's probe may bear several names, as in `hsa-miR-17_hsa-miR-106a`.
     """
     names = _names()
     asked = pd.DataFrame({"feature": pd.Series(list(features), dtype="str")})
     exact = asked.merge(names, left_on="feature", right_on="name")
     rest = asked[~asked["feature"].isin(exact["feature"])]
-    loose = rest.assign(key=_flatten(rest["feature"])).merge(names, on="key")
+    keys = _flatten(rest["feature"]).str.split(r"[-+/|]hsa-").explode().astype("str")
+    loose = rest.join(keys.rename("key")).merge(names, on="key")
     return pd.concat([exact, loose])[["feature", "mature_acc"]].drop_duplicates(ignore_index=True)
 
 

@@ -18,10 +18,10 @@ from ..cohort.cohort import Cohort
 from ..errors import InputError, listing
 from ..evaluation.calibration import fit_temperature
 from ..evaluation.subsets import layer_subsets, nearest_subset, subset_key
+from ..settings import settings_of
 from ..storage import read_json, write_json
 from .device import DeviceChoice
 from .preprocessing import Inputs, Scaler
-from .settings import settings_of
 
 Subset = tuple[str, ...]
 

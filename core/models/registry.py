@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, listing
-from .settings import Setting, settings_of
+from ..settings import Setting, settings_of
 
 if TYPE_CHECKING:
     from .base import Model

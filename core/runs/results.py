@@ -87,7 +87,7 @@ def notes(run: Run) -> list[str]:
     """Everything that was left out, filled in or unmatched, from the cohort to the last fit."""
     fits = [fit for fit in run.fits() if run.folder(fit).exists()]
     from_fits = [note for fit in fits for note in read_json(run.folder(fit) / "fit.json")["notes"]]
-    return list(dict.fromkeys([*read_cohort(run.cohort_id).notes, *run.notes, *from_fits]))
+    return list(dict.fromkeys([*map(str, read_cohort(run.cohort_id).report.notes), *run.notes, *from_fits]))
 
 
 def find_class(run: Run, name: str) -> str:

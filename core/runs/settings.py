@@ -8,7 +8,7 @@ from ..cohort.example import EXAMPLE
 from ..errors import InputError, listing
 from ..models.device import DeviceChoice
 from ..models.registry import MODELS, entry, model_settings
-from ..models.settings import setting, settings_of
+from ..settings import setting, settings_of
 
 
 @dataclass(frozen=True, kw_only=True)

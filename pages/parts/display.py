@@ -1,6 +1,6 @@
 """Findings, figures and tables, shown the same way on every page."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -40,10 +40,11 @@ def table(rows: pd.DataFrame, name: str, columns: Mapping[str, Any] | None = Non
     download(rows, name)
 
 
-def download(rows: pd.DataFrame, name: str, label: str = "Download CSV") -> None:
+def download(rows: pd.DataFrame | Callable[[], pd.DataFrame], name: str, label: str = "Download CSV") -> None:
+    """A table that is slow to make can be given as a function, which is called on the click."""
     st.download_button(
         label,
-        lambda: to_csv(rows),
+        lambda: to_csv(rows() if callable(rows) else rows),
         f"{name}.csv",
         "text/csv",
         key=f"download-{name}",

@@ -20,7 +20,7 @@ from .settings import GcoaNetSettings
 
 NO_EDGES = (
     "No known edge links this cohort's features, so GCOA-Net passed no messages and has no subnetwork. "
-    "Edges need an mRNA layer with gene names, and a miRNA or gene-level methylation layer."
+    "Edges need an mRNA layer with gene names, and a miRNA or methylation layer."
 )
 # Added to every marker's strength, so that no node starts with no attention.
 WEAKEST_MARKER = 0.02

@@ -1,9 +1,9 @@
-"""A model's parameters, declared once for the estimator, the launch form and the command line."""
+"""Settings, declared once for Python, the forms and the command line."""
 
 from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
 
-from ..errors import InputError, listing
+from .errors import InputError, listing
 
 T = TypeVar("T", bool, int, float, str)
 
@@ -26,7 +26,7 @@ class Setting:
             valid = isinstance(value, int | float) and type(value) in (int, kind) and low <= value <= high
             wanted = f"a {'whole ' if kind is int else ''}number from {low:g} to {high:g}"
         else:
-            valid, wanted = type(value) is kind, "true or false"
+            valid, wanted = type(value) is kind, "true or false" if kind is bool else "text"
         if not valid:
             raise InputError(f"The setting '{name}' must be {wanted}, not {value!r}.")
 

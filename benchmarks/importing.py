@@ -1,0 +1,108 @@
+"""Time and memory of imports, beside a bare `pandas.read_csv` of the same file.
+
+Run `python -m benchmarks.importing`. It writes up to 4 GB of made-up data to a temporary folder.
+"""
+
+import multiprocessing
+import os
+import resource
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from core.cohort import quality
+from core.cohort.store import save_cohort
+from core.importing.assemble import import_cohort
+from core.importing.request import ImportRequest, LayerRequest
+from core.knowledge import sources
+from core.knowledge.tables import table
+
+# Kind, samples, features, and whether the features are rows.
+CASES = (
+    ("mrna", 1000, 20_000, True),
+    ("mrna", 1000, 20_000, False),
+    ("mrna", 2000, 20_000, True),
+    ("mrna", 4000, 20_000, True),
+    ("methylation", 900, 121_250, True),
+    ("methylation", 900, 242_500, True),
+    ("methylation", 900, 485_000, True),
+)
+RANDOM = np.random.default_rng(0)
+
+
+def write_table(path: Path, rows: Sequence[str], columns: Sequence[str], highest: int) -> None:
+    """Random values with four decimals, one in a hundred of them missing."""
+    cells = np.array([f"{value:.4f}" for value in RANDOM.uniform(0, highest, 99_000)] + ["NA"] * 1000, object)
+    with path.open("w") as file:
+        print("id", *columns, sep="\t", file=file)
+        for name in rows:
+            print(
+                name,
+                "\t".join(cells[RANDOM.integers(len(cells), size=len(columns))].tolist()),
+                sep="\t",
+                file=file,
+            )
+
+
+def install_probes(folder: Path, count: int) -> list[str]:
+    """Probes scattered around real transcript starts."""
+    starts = table("tss_hg38").sample(count, replace=True, random_state=0)
+    names = [f"cg{number:08}" for number in range(count)]
+    places = {"CpG_chrm": starts["chrom"], "CpG_beg": starts["tss"] + RANDOM.integers(-3000, 3000, count)}
+    pd.DataFrame({**places, "probeID": names}).to_csv(folder / "probes", sep="\t", index=False)
+    sources.install("probes", [folder / "probes"])
+    return names
+
+
+def bare(folder: Path, kind: str) -> None:
+    pd.read_csv(folder / "table", sep="\t", index_col=0)
+
+
+def whole_import(folder: Path, kind: str) -> None:
+    """All that `subtyper import` does, with the tables of names not yet loaded."""
+    cohort = import_cohort(ImportRequest((LayerRequest(kind, (folder / "table",)),), (folder / "labels",)))
+    quality.warnings(cohort)
+    save_cohort(cohort, "benchmark")
+
+
+def measured(work: Callable[[Path, str], None], folder: Path, kind: str) -> tuple[float, float]:
+    """Seconds, and the process's peak memory in GB."""
+    started = time.perf_counter()
+    work(folder, kind)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return time.perf_counter() - started, peak / 1e9
+
+
+def main() -> None:
+    print(
+        "| Samples × features | A row is | Import, s | `read_csv`, s | Ratio | Import, GB | `read_csv`, GB |"
+    )
+    print("|---" * 7 + "|")
+    for kind, samples, features, by_feature in CASES[: int(sys.argv[1]) if sys.argv[1:] else None]:
+        with tempfile.TemporaryDirectory() as name:
+            folder, ids = Path(name), [f"S{number}" for number in range(samples)]
+            os.environ["SUBTYPER_HOME"] = name
+            genes = table("genes")["symbol"].drop_duplicates()[:features].tolist()
+            names = genes if kind == "mrna" else install_probes(folder, features)
+            rows, columns = (names, ids) if by_feature else (ids, names)
+            write_table(folder / "table", rows, columns, 15 if kind == "mrna" else 1)
+            pd.DataFrame({"label": RANDOM.choice(list("abcd"), samples)}, ids).to_csv(folder / "labels")
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as fresh:
+                ours, theirs = (
+                    fresh.submit(measured, work, folder, kind).result() for work in (whole_import, bare)
+                )
+        row = ("a gene" if kind == "mrna" else "a probe") if by_feature else "a sample"
+        times = f"{ours[0]:.1f} | {theirs[0]:.1f} | {ours[0] / theirs[0]:.2f}"
+        print(
+            f"| {samples:,} × {features:,} | {row} | {times} | {ours[1]:.1f} | {theirs[1]:.1f} |", flush=True
+        )
+
+
+if __name__ == "__main__":
+    main()

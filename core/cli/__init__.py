@@ -1,0 +1,48 @@
+"""The `subtyper` command. Tables go to standard output as CSV, progress and notes to standard error."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from ..errors import InputError
+from ..storage import ROOT
+from . import cohorts, runs
+from .shared import say
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if not arguments or (arguments[0].startswith("--") and arguments[0] != "--help"):
+        return _open_app(arguments)
+    options = _parser().parse_args(arguments)
+    try:
+        options.command(options)
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (InputError, OSError) as error:
+        say(f"subtyper: {error}")
+        return 1
+    except KeyboardInterrupt:
+        say("subtyper: stopped.")
+        return 130
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "subtyper",
+        description="Train and compare multi-omics subtype classifiers. With no command the app opens, "
+        "and options such as --server.port go to Streamlit.",
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    cohorts.add_commands(commands)
+    runs.add_commands(commands)
+    return parser
+
+
+def _open_app(arguments: list[str]) -> int:
+    from streamlit.web.cli import main as streamlit
+
+    streamlit(["run", str(ROOT / "app.py"), *arguments], prog_name="streamlit")
+    return 0

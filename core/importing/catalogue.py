@@ -1,0 +1,145 @@
+"""Public cohorts that can be downloaded, or loaded from files that the user fetched."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from ..cohort.cohort import Cohort
+from ..cohort.store import cohort_names
+from ..downloads import Remote, Watch, fetch, verified
+from ..errors import InputError, listing
+from ..knowledge import sources
+from . import addresses
+from .assemble import import_cohort
+from .mogonet import LABELS, LAYERS
+from .request import ImportRequest, LayerRequest
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`request` refers to `files` by name. `needs` is knowledge that a download fetches first."""
+
+    title: str
+    summary: str
+    files: tuple[Remote, ...]
+    request: ImportRequest
+    needs: tuple[str, ...] = ()
+
+
+def _benchmark(folder: str, about: str, *classes: str) -> Entry:
+    layers = tuple(
+        LayerRequest(kind, (Path(f"{number}_tr.csv"),), kind=kind, scale="as-is")
+        for number, kind in LAYERS.items()
+    )
+    return Entry(
+        f"MOGOLA's {folder} benchmark",
+        f"{about}, as prepared for MOGONET by Wang and others (2021), with the published split. Its features "
+        "were "
+        "chosen with labels, so cross-validation on it is optimistic.",
+        addresses.benchmark(folder),
+        ImportRequest(layers, (Path(LABELS),), {str(code): name for code, name in enumerate(classes)}),
+    )
+
+
+COHORTS = {
+    "brca": _benchmark(
+        "BRCA",
+        "Breast tumours and some normal tissue by PAM50 subtype, without ERBB2",
+        *("Normal-like", "Basal-like", "HER2-enriched", "Luminal A", "Luminal B"),
+    ),
+    "rosmap": _benchmark("ROSMAP", "Brains with and without Alzheimer's disease", "Control", "Alzheimer's"),
+    "kipan": _benchmark("KIPAN", "Three types of kidney cancer", "KICH", "KIRC", "KIRP"),
+    "lgg": _benchmark("LGG", "Gliomas by grade", "Grade 2", "Grade 3"),
+    "tcga-brca-full": Entry(
+        "Full TCGA-BRCA",
+        "Every gene, probe and miRNA of The Cancer Genome Atlas's breast tumours, from UCSC Xena. About 3 "
+        "GB.",
+        addresses.TCGA_BRCA,
+        ImportRequest(
+            (
+                LayerRequest("mrna", (Path("TCGA-BRCA.star_tpm.tsv.gz"),), kind="mrna", scale="log"),
+                LayerRequest("methylation", (Path("TCGA-BRCA.methylation450.tsv.gz"),), scale="beta"),
+                LayerRequest("mirna", (Path("TCGA-BRCA.mirna.tsv.gz"),), scale="log"),
+            ),
+            (Path("BRCA_clinicalMatrix"),),
+            label_column="PAM50Call_RNAseq",
+            time_column="OS_Time_nature2012",
+            event_column="OS_event_nature2012",
+        ),
+        needs=("probes",),
+    ),
+    "metabric": Entry(
+        "METABRIC",
+        "Breast tumours on microarrays, with methylation and copy number, from cBioPortal (ODbL). About 1 "
+        "GB.",
+        addresses.METABRIC,
+        ImportRequest(
+            (
+                LayerRequest("mrna", (Path("data_mrna_illumina_microarray.txt"),), kind="mrna", scale="log"),
+                LayerRequest("methylation", (Path("data_methylation_promoters_rrbs.txt"),), scale="as-is"),
+                LayerRequest("copy number", (Path("data_cna.txt"),), kind="other", scale="as-is"),
+            ),
+            (Path("data_clinical_sample.txt"), Path("data_clinical_patient.txt")),
+            drop=("NC",),
+            label_column="CLAUDIN_SUBTYPE",
+            batch_column="COHORT",
+        ),
+    ),
+}
+
+
+def contents() -> pd.DataFrame:
+    """Rows of `name, type, title, ready, summary, addresses`, for the cohorts and then the knowledge."""
+    saved, rows = cohort_names(), []
+    entries: dict[str, Entry | sources.Source] = {**COHORTS, **sources.SOURCES}
+    for name, entry in entries.items():
+        kind, ready = ("cohort", name in saved) if name in COHORTS else ("knowledge", sources.installed(name))
+        rows.append(
+            (name, kind, entry.title, ready, entry.summary, " ".join(file.url for file in entry.files))
+        )
+    return pd.DataFrame(rows, columns=["name", "type", "title", "ready", "summary", "addresses"])
+
+
+def find_entry(name: str) -> str:
+    known = [*COHORTS, *sources.SOURCES]
+    if name.strip().lower() not in known:
+        raise InputError(f"The catalogue has no '{name}'. It has {listing(known, len(known))}.")
+    return name.strip().lower()
+
+
+def get_cohort(name: str, files: Sequence[Path] = (), watch: Watch = lambda *progress: None) -> Cohort:
+    """Import an entry from these files, which keep their published names, or else from the web."""
+    entry = COHORTS[name]
+    if files:
+        paths = {remote.name: _among(files, remote, entry.title) for remote in entry.files}
+    else:
+        for source in entry.needs:
+            if not sources.installed(source):
+                sources.install(source, watch=watch)
+        paths = {remote.name: fetch(remote, name, watch) for remote in entry.files}
+    request = replace(
+        entry.request,
+        layers=tuple(replace(layer, files=(paths[layer.files[0].name],)) for layer in entry.request.layers),
+        labels=tuple(paths[path.name] for path in entry.request.labels),
+    )
+    try:
+        cohort = import_cohort(request)
+    except InputError:
+        for remote in () if files else entry.files:
+            if not remote.digest:  # It may be a proxy's error page, which must not stay cached.
+                paths[remote.name].unlink()
+        raise
+    cohort.report.add("read", "source", entry.summary.removesuffix("."))
+    changed = [remote.name for remote in entry.files if files and not verified(paths[remote.name], remote)]
+    cohort.report.count("kept", "source", "file(s) differ from the published ones by their checksum", changed)
+    return cohort
+
+
+def _among(files: Sequence[Path], remote: Remote, title: str) -> Path:
+    """A browser may unpack a file, or keep more of its address in its name."""
+    for path in files:
+        if path.name.removesuffix(".gz").endswith(remote.name.removesuffix(".gz")):
+            return path
+    raise InputError(f"{title} needs {remote.name}, from {remote.url}. It is not among the files given.")

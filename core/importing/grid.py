@@ -1,0 +1,194 @@
+"""A file's numbers, and the text columns beside them, before anything is known about its rows."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError, listing
+from .cells import MISSING, NUMBER, NumberStyle, is_text, number_style
+from .delimited import COMMENT, Table
+from .request import LayerRequest
+
+MOST_VALUES = 2_000_000_000
+BLOCK_VALUES = 1_000_000
+# Columns that describe a feature, even where they hold numbers or start with blanks.
+ANNOTATION = re.compile(
+    r"(entrez|ncbi)[ _.]?(gene)?[ _.]?(id)?|(hugo|gene)[ _.]?(symbol|name|id|type)|symbol|name|description"
+    r"|transcript_id|chr(om(osome)?)?|start|end|strand|(gene[ _.]?|eff(ective)?_)?length|position|cytoband"
+    r"|locus[ _.]?id|genomic_coordinate|mean|average|total|unnamed: \d+|",
+    re.IGNORECASE,
+)
+# Where a file has several columns for each sample, the one to take, best first.
+MEASURES = (
+    *("tpm_unstranded", "reads_per_million_mirna_mapped", "normalized_count", "scaled_estimate"),
+    *("rpkm", "beta_value"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """`numbers` has a column for each of `columns`, and a row for each of `text`, which may name it."""
+
+    name: str
+    text: pd.DataFrame
+    columns: list[str]
+    numbers: np.ndarray
+    notes: tuple[str, ...] = ()
+
+
+def check_values(name: str, values: float) -> None:
+    if values > MOST_VALUES:
+        raise InputError(
+            f"{name} holds about {values:,.0f} values, and the limit is {MOST_VALUES:,}. Keep fewer features."
+        )
+
+
+def annotation_columns(name: str, header: list[str], request: LayerRequest) -> set[int]:
+    """The places of the columns that their names, or the user, mark as not being measurements."""
+    asked = {part.strip().casefold() for part in [*request.annotations.split(","), request.id_column]} - {""}
+    if absent := asked - {column.casefold() for column in header}:
+        raise InputError(f"{name} has no column {listing(absent)}. Its columns begin {listing(header)}.")
+    return {
+        place
+        for place, column in enumerate(header)
+        if column.casefold() in asked or ANNOTATION.fullmatch(column)
+    }
+
+
+def unique_names(names: list[str]) -> list[str]:
+    """Column names that are neither blank nor repeated."""
+    found: dict[str, None] = {}
+    for place, name in enumerate(names, start=1):
+        found[f"{name or 'column'} {place}" if not name or name in found else name] = None
+    return list(found)
+
+
+def read_grid(table: Table, request: LayerRequest, only: int | None = None) -> Grid:
+    """Read a table's numbers, or just those of the column at the place `only`."""
+    header, width = table.header, len(table.header)
+    head = [row + [""] * (width - len(row)) for row in table.head if len(row) > 1]
+    notes = [f"{len(table.above)} line(s) above the header were skipped"] if table.above else []
+    # Rows of words under the header describe the samples, as Firehose's second header does.
+    described = []
+    while (
+        head and not any(map(NUMBER.fullmatch, head[0][1:])) and sum(map(is_text, head[0][1:])) >= width / 2
+    ):
+        described.append(head.pop(0))
+        table.cells(next(table.lines)[1])
+    if described:
+        notes.append(f"Rows of text under the header were skipped: {listing(row[0] for row in described)}")
+    text = {0, *annotation_columns(table.name, header, request), *_wordy(head, width)}
+    numeric = [place for place in range(width) if place not in text] if only is None else [only]
+    if described and len({header[place] for place in numeric}) < len(numeric):
+        kinds = [cell.lower() for cell in described[0]]
+        if measure := next((name for name in MEASURES if name in kinds), None):
+            text, numeric = {0}, [place for place in numeric if kinds[place] == measure]
+            notes.append(f"Of each sample's columns, '{measure}' was taken")
+    if not (head and numeric):
+        raise InputError(f"{table.name} has no columns of numbers under its header. Is it a sheet of labels?")
+    if (
+        all(re.fullmatch(r"-?\d+[.,]\d{2,}(e[-+]\d+)?|0", header[place]) for place in numeric)
+        and only is None
+    ):
+        raise InputError(f"{table.name} starts with numbers. Add a first row that names each column.")
+
+    some = (row[place] for row in head for place in numeric[:: 1 + len(numeric) // 200])
+    style = number_style(some, table.separator, request.decimal, table.name, request.name)
+    if style.comma:
+        notes.append("Commas were read as decimal marks")
+    places, skipped, ids, blocks = sorted(text), list[str](), [], []
+    for block in _blocks(table, _rows(table, places, numeric, skipped), len(numeric)):
+        ids += [cells for _, cells, _ in block]
+        blocks.append(_parse(table, block, numeric, style))
+    if skipped:
+        notes.append(f"Lines of remarks were skipped: {listing(skipped)}")
+    names = pd.DataFrame(ids, columns=unique_names([header[place] for place in places]), dtype="str")
+    columns = [header[place] for place in numeric]
+    stripped = names.apply(lambda column: column.str.strip())
+    return Grid(table.name, stripped, columns, _stack(blocks, len(ids), len(numeric)), tuple(notes))
+
+
+def _wordy(head: list[list[str]], width: int) -> set[int]:
+    """The columns with more words than numbers."""
+    suspects = {place for row in head[:3] for place in range(width) if not NUMBER.fullmatch(row[place])}
+    known = {place: [row[place] for row in head if not MISSING.fullmatch(row[place])] for place in suspects}
+    return {place for place, cells in known.items() if 2 * sum(map(is_text, cells)) > len(cells)}
+
+
+# A line's number, its text cells, and its numbers with a line break between them.
+Row = tuple[int, list[str], str]
+
+
+def _rows(table: Table, text: list[int], numeric: list[int], skipped: list[str]) -> Iterator[Row]:
+    separator, width = table.separator, len(table.header)
+    # Where the text comes first, the numbers need not be split into cells in Python.
+    leading = numeric == list(range(len(text), width))
+    start = re.compile(f'(?:"([^"]*)"|([^"{separator}]*))[{separator}]' * len(text) if leading else "(?!)")
+    for number, line in table.lines:
+        if found := start.match(line):
+            rest = line[found.end() :].removesuffix("\n")
+            if '"' not in rest and rest.count(separator) == len(numeric) - 1 and number > 1:
+                groups = found.groups("")
+                ids = [groups[place] + groups[place + 1] for place in range(0, len(groups), 2)]
+                if ids[0] != table.header[0] or not ids[0]:
+                    yield number, ids, rest.replace(separator, "\n")
+                    continue
+        cells = table.cells(line)
+        if cells[1:] == table.header[1:] or (len(cells) != width and _remark(cells)):
+            skipped.append(line.strip()[:40])
+        elif len(cells) < width or any(cell.strip() for cell in cells[width:]):
+            raise InputError(
+                f"{table.name}, line {number:,}, has {len(cells):,} cells where the header has {width:,}. "
+                "If the file was cut short, fetch it again; otherwise mend that line."
+            )
+        else:
+            numbers = "\n".join([cells[place].replace("\n", " ") for place in numeric])
+            yield number, [cells[place] for place in text], numbers
+
+
+def _remark(cells: list[str]) -> bool:
+    """A comment or a sentence, and not the stump of a row."""
+    return bool(COMMENT.match(cells[0])) or (" " in cells[0] and not any(map(NUMBER.fullmatch, cells[1:])))
+
+
+def _blocks(table: Table, rows: Iterator[Row], width: int) -> Iterator[list[Row]]:
+    for first in rows:
+        block = list(
+            chain([first], (row for _, row in zip(range(BLOCK_VALUES // width), rows, strict=False)))
+        )
+        characters = sum(len(numbers) + len(ids[0]) + 2 for _, ids, numbers in block)
+        if len(block) > BLOCK_VALUES // width and width > len(table.header) / 2:
+            check_values(table.name, len(block) * width * table.size() / characters)
+        yield block
+
+
+def _parse(table: Table, block: list[Row], numeric: list[int], style: NumberStyle) -> np.ndarray:
+    numbers, wrong = style.parse("\n".join([cells for _, _, cells in block]))
+    if wrong is None:
+        return numbers.reshape(len(block), len(numeric))
+    (line, ids, cells), column = block[wrong // len(numeric)], wrong % len(numeric)
+    cell = cells.split("\n")[column][:40]
+    cause = "is not a number. Correct or empty the cell, or mark its column as an annotation"
+    if not np.isnan(numbers[wrong]):
+        cause = (
+            "is infinite or too large. If it is the log of zero, import the unlogged values; or empty the "
+            "cell"
+        )
+    raise InputError(
+        f"{table.name}, line {line:,} ('{ids[0]}'), column '{table.header[numeric[column]]}': '{cell}' "
+        f"{cause}."
+    )
+
+
+def _stack(blocks: list[np.ndarray], rows: int, columns: int) -> np.ndarray:
+    """Concatenate, letting go of each block in turn, so that the table is never held twice."""
+    numbers = np.empty((rows, columns), np.float32)
+    while blocks:
+        block = blocks.pop()
+        numbers[rows - len(block) : rows] = block
+        rows -= len(block)
+    return numbers

@@ -1,0 +1,89 @@
+"""From an oriented matrix to a finished layer."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from ..cohort.cohort import Layer
+from ..cohort.report import Report
+from ..errors import InputError
+from ..knowledge.graph import Kind
+from . import scales
+from .features import choose_features
+from .matrix import PROBE, Matrix, share_of
+from .probes import Probes, average, group_probes, missing_shares
+from .request import AUTO, ImportRequest, LayerRequest
+
+
+@dataclass(frozen=True, eq=False)
+class Built:
+    layer: Layer
+    probes: Probes | None
+
+
+def build_layer(
+    matrix: Matrix,
+    samples: Mapping[int, str],
+    answers: Collection[str],
+    asked: LayerRequest,
+    request: ImportRequest,
+    report: Report,
+) -> Built:
+    """`samples` names the rows to keep, and `answers` are columns of the labels that are no features.
+
+    The matrix is never changed, and a large one is not copied whole.
+    """
+    name, values = asked.name, matrix.values
+    if np.isnan(np.fmax.reduce(values, axis=None)):
+        raise InputError(
+            f"{matrix.file} has no values: every cell is blank. Check that it is the right file."
+        )
+    kind = scales.find_kind(matrix, name) if asked.kind == AUTO else asked.kind
+    report.stage(name, "In the file", len(matrix.features))
+    features, columns = choose_features(matrix.features, values, kind, answers, name, report)
+    if features.empty:
+        raise InputError(f"{matrix.file} has no named feature with values. Check that it is the right file.")
+    report.stage(name, "With values, one for each identifier", len(features))
+    by_probe = kind == "methylation" and share_of(PROBE, features) > 0.5
+    if not by_probe and len(columns) < values.shape[1]:  # Totals would mislead the choice of scale.
+        values, columns = values[:, columns], np.arange(len(columns))
+
+    scale = scales.find_scale(values, kind, matrix.file, name) if asked.scale == AUTO else asked.scale
+    said = [
+        f"{what} ({'worked out' if given == AUTO else 'as asked'})"
+        for what, given in ((kind, asked.kind), (scale, asked.scale))
+    ]
+    report.add("read", name, f"Its kind is {said[0]} and its scale is {said[1]}")
+    zeros = scales.blanks_are_zeros(values, kind, scale) if asked.blanks == AUTO else asked.blanks == "zero"
+    if zeros:
+        report.add(
+            "transformed",
+            name,
+            f"{np.isnan(values).sum():,} blank cell(s) were read as not detected, so zero",
+        )
+        values = np.where(
+            np.isnan(values) & ~np.isnan(values).all(axis=1, keepdims=True), np.float32(0), values
+        )
+    values = scales.transform(values, scale, matrix.file)
+    if scale in scales.TRANSFORMS:
+        report.add("transformed", name, scales.TRANSFORMS[scale])
+
+    rows, probes = np.array(sorted(samples, key=samples.__getitem__)), None
+    recipe: dict[str, Any] = {
+        "orientation": matrix.orientation,
+        "scale": scale,
+        "blanks": "zero" if zeros else "missing",
+    }
+    if by_probe:
+        missing = pd.Series(missing_shares(values, rows)[columns], features)
+        probes = group_probes(missing, matrix.genes, request, name, report)
+        columns = columns[features.get_indexer(probes.nodes.index)]
+        groups, features = pd.factorize(probes.nodes)
+        values, recipe["clusters"] = average(values, columns, groups), probes.clusters
+    if not np.array_equal(rows, np.arange(len(values))):
+        values = values[rows]
+    table = pd.DataFrame(values, [samples[row] for row in rows], features, copy=False)
+    return Built(Layer(cast(Kind, kind), table, recipe), probes)

@@ -1,0 +1,39 @@
+"""Data: look at a cohort, import your own, or fetch a public one."""
+
+import streamlit as st
+
+from core.cohort.store import cohort_id, cohort_names, read_cohort
+from core.storage import ROOT
+from pages.parts.catalogue import catalogue_form
+from pages.parts.cohort_view import cohort_details, cohort_summary
+from pages.parts.import_form import import_form
+from pages.parts.uploads import remembered
+
+
+def show_cohort() -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox("Cohort", cohort_names(), key="cohort", bind="query-params", width=300)
+        if st.button("Train on it", type="primary", icon=":material/play_arrow:"):
+            st.session_state.update({"new-cohort": name, "show_tab": "New run"})
+            st.switch_page(ROOT / "pages" / "runs.py")
+    identity = cohort_id(name)
+    cohort = remembered("cohort", identity, lambda: read_cohort(identity))
+    cohort_summary(cohort, "cohort")
+    cohort_details(cohort, "cohort")
+
+
+st.title("Data")
+if saved := st.session_state.pop("saved", None):
+    st.session_state.update({"data-tab": "Cohorts", "cohort": saved})
+cohorts_tab, import_tab, catalogue_tab = st.tabs(
+    ["Cohorts", "Import your files", "Catalogue"], key="data-tab", on_change="rerun"
+)
+if cohorts_tab.open:
+    with cohorts_tab:
+        show_cohort()
+if catalogue_tab.open:
+    with catalogue_tab:
+        catalogue_form()
+# Drawn even when hidden, or a look at another tab would throw the uploads away.
+with import_tab:
+    import_form()

@@ -1,0 +1,28 @@
+"""Widgets made from declared settings."""
+
+from typing import Any
+
+import streamlit as st
+
+from core.settings import Setting
+
+
+def controls(owner: str, settings: dict[str, Setting]) -> dict[str, Any]:
+    """A grid of widgets, whose keys are `owner-name`."""
+    values, columns = {}, st.columns(3)
+    for place, (name, declared) in enumerate(settings.items()):
+        with columns[place % len(columns)]:
+            values[name] = control(owner, name, declared)
+    return values
+
+
+def control(owner: str, name: str, declared: Setting) -> Any:
+    label, kind = name.replace("_", " ").capitalize(), type(declared.default)
+    shared: dict[str, Any] = {"help": declared.help, "key": f"{owner}-{name}", "persist_state": "session"}
+    if declared.choices:
+        return st.selectbox(label, declared.choices, declared.choices.index(declared.default), **shared)
+    if declared.bounds:
+        low, high = map(kind, declared.bounds)
+        steps: dict[str, Any] = {"format": "%g", "step": declared.default / 2 or 0.1} if kind is float else {}
+        return st.number_input(label, low, high, declared.default, **steps, **shared)
+    return (st.toggle if kind is bool else st.text_input)(label, declared.default, **shared)
