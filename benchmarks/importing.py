@@ -19,6 +19,7 @@ import pandas as pd
 from core.cohort import quality
 from core.cohort.store import save_cohort
 from core.importing.assemble import import_cohort
+from core.importing.reading import read_layer
 from core.importing.request import ImportRequest, LayerRequest
 from core.knowledge import sources
 from core.knowledge.tables import table
@@ -64,6 +65,10 @@ def bare(folder: Path, kind: str) -> None:
     pd.read_csv(folder / "table", sep="\t", index_col=0)
 
 
+def reading(folder: Path, kind: str) -> None:
+    read_layer(LayerRequest(kind, (folder / "table",)))
+
+
 def whole_import(folder: Path, kind: str) -> None:
     """All that `subtyper import` does, with the tables of names not yet loaded."""
     cohort = import_cohort(ImportRequest((LayerRequest(kind, (folder / "table",)),), (folder / "labels",)))
@@ -80,10 +85,8 @@ def measured(work: Callable[[Path, str], None], folder: Path, kind: str) -> tupl
 
 
 def main() -> None:
-    print(
-        "| Samples × features | A row is | Import, s | `read_csv`, s | Ratio | Import, GB | `read_csv`, GB |"
-    )
-    print("|---" * 7 + "|")
+    print("| Samples × features | A row is | `read_csv` | Reading alone | Whole import | Its peak memory |")
+    print("|---" * 6 + "|")
     for kind, samples, features, by_feature in CASES[: int(sys.argv[1]) if sys.argv[1:] else None]:
         with tempfile.TemporaryDirectory() as name:
             folder, ids = Path(name), [f"S{number}" for number in range(samples)]
@@ -93,14 +96,17 @@ def main() -> None:
             rows, columns = (names, ids) if by_feature else (ids, names)
             write_table(folder / "table", rows, columns, 15 if kind == "mrna" else 1)
             pd.DataFrame({"label": RANDOM.choice(list("abcd"), samples)}, ids).to_csv(folder / "labels")
+            os.sync()  # Or the first to be timed would compete with the writing.
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as fresh:
-                ours, theirs = (
-                    fresh.submit(measured, work, folder, kind).result() for work in (whole_import, bare)
-                )
+                (theirs, _), *ours = [
+                    fresh.submit(measured, work, folder, kind).result()
+                    for work in (bare, reading, whole_import)
+                ]
         row = ("a gene" if kind == "mrna" else "a probe") if by_feature else "a sample"
-        times = f"{ours[0]:.1f} | {theirs[0]:.1f} | {ours[0] / theirs[0]:.2f}"
+        times = " | ".join(f"{seconds:.1f} s ({seconds / theirs:.1f}×)" for seconds, _ in ours)
         print(
-            f"| {samples:,} × {features:,} | {row} | {times} | {ours[1]:.1f} | {theirs[1]:.1f} |", flush=True
+            f"| {samples:,} × {features:,} | {row} | {theirs:.1f} s | {times} | {ours[1][1]:.1f} GB |",
+            flush=True,
         )
 
 

@@ -43,16 +43,22 @@ def check_size(path: Path, size: float, limit: int = MOST_BYTES) -> None:
 def open_bytes(path: Path, limit: int = MOST_BYTES) -> Iterator[io.BufferedReader]:
     """The content of a plain, gzip, bzip2 or xz file, or of a zip archive that holds one file."""
     start = signature(path)
+    with readable(path), ExitStack() as stack:
+        file = stack.enter_context(path.open("rb"))
+        stream: IO[bytes] = file
+        if start.startswith(ZIP):
+            stream = stack.enter_context(_only_member(path, stack.enter_context(zipfile.ZipFile(file))))
+        for magic, opener in _OPENERS.items():
+            if start.startswith(magic):
+                stream = stack.enter_context(opener(file))
+        yield io.BufferedReader(_Metered(path, file, stream, limit), 2**20)
+
+
+@contextmanager
+def readable(path: Path) -> Iterator[None]:
+    """Turn a failure to read or unpack the file into a message."""
     try:
-        with ExitStack() as stack:
-            file = stack.enter_context(path.open("rb"))
-            stream: IO[bytes] = file
-            if start.startswith(ZIP):
-                stream = stack.enter_context(_only_member(path, stack.enter_context(zipfile.ZipFile(file))))
-            for magic, opener in _OPENERS.items():
-                if start.startswith(magic):
-                    stream = stack.enter_context(opener(file))
-            yield io.BufferedReader(_Metered(path, file, stream, limit), 2**20)
+        yield
     except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, OSError, NotImplementedError) as error:
         raise InputError(f"{path.name} is cut short or unreadable ({error}). Fetch it again.") from error
 

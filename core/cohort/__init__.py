@@ -1,1 +1,1 @@
-"""The Cohort type, its store and the catalogue."""
+"""The Cohort type, its report, its quality and its store."""

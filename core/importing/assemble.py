@@ -109,7 +109,7 @@ def _samples(
             f"In {files}, {names} is repeated with more than one '{label}'. Keep one row for each."
         )
     report.add("read", "labels", "The classes come from the column", [label])
-    roles = labels.find_roles(cells, label, request)
+    roles = labels.find_roles(cells, label, request, report)
     answers = [label, *roles.values()]
     classes = labels.tidy_classes(cells[label], request, report)
 

@@ -67,8 +67,12 @@ def _parquet(path: Path) -> pd.DataFrame:
     try:
         with parquet.ParquetFile(path, thrift_container_size_limit=2**24) as file:
             check_values(path.name, file.metadata.num_rows * file.metadata.num_columns)
-            frame = file.read().to_pandas()
-    except (pa.ArrowException, OSError) as error:
+            table = file.read()
+        table.validate(full=True)
+        frame = table.to_pandas()
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, KeyError) as error:
         raise InputError(f"{path.name} is cut short or unreadable as Parquet. Save it again.") from error
     unnamed = isinstance(frame.index, pd.RangeIndex) and frame.index.name is None
     return frame if unnamed else frame.copy().reset_index(allow_duplicates=True)
@@ -84,7 +88,7 @@ def _hdf5(path: Path) -> Iterator[Any]:
             yield file
     except InputError:
         raise
-    except (OSError, KeyError, ValueError, TypeError, AttributeError) as error:
+    except (OSError, KeyError, ValueError, TypeError, AttributeError, RuntimeError) as error:
         raise InputError(
             f"{path.name} is unreadable as h5ad or h5mu. Save it with anndata 0.8 or newer."
         ) from error

@@ -15,7 +15,9 @@ _BLANKS = ["", "NA", "N/A", "NaN", "NULL", "null", "na", "n/a", "#N/A", "<NA>", 
 MISSING = re.compile(
     "|".join(map(re.escape, _BLANKS)) + r"|\[[a-z ]+\]|missing|unknown|n\.[ad]\.?", re.IGNORECASE
 )
-NUMBER = re.compile(r"[-+−]?(?:[.,]?\d[\d.,]*(?:e[-+]?\d+)?|inf(?:inity)?)", re.IGNORECASE)
+NUMBER = re.compile(
+    r"[-+−]?(?:[.,]?\d[\d.,]*(?:[\s'’]\d{3}[\d.,]*)*(?:e[-+]?\d+)?|inf(?:inity)?)", re.IGNORECASE
+)
 
 
 def is_text(cell: str) -> bool:
@@ -41,13 +43,15 @@ class NumberStyle:
         try:
             column = csv.read_csv(
                 pa.py_buffer((cells + "\n").encode()),
-                csv.ReadOptions(column_names=["cell"]),
+                # In one piece: Arrow's threaded reader was seen to return without its last blocks.
+                csv.ReadOptions(column_names=["cell"], use_threads=False, block_size=4 * len(cells) + 9),
                 csv.ParseOptions(delimiter="\x1f", quote_char=False, ignore_empty_lines=False),
                 csv.ConvertOptions(column_types={"cell": pa.float64()}, null_values=_BLANKS),
             )["cell"]
             numbers, bad = column.to_numpy(), False
         except pa.ArrowInvalid:  # A rarer spelling, or a mistake that has to be found.
             text = pd.Series(cells.replace("−", "-").split("\n"), dtype="str").str.strip()
+            text = text.str.replace("[ \xa0\u202f'’](\\d{3})", r"\1", regex=True)
             numbers = pd.to_numeric(text, errors="coerce").to_numpy(dtype=float)
             blank = text.str.fullmatch(MISSING.pattern + r"|nd|none|,", case=False).to_numpy(dtype=bool)
             bad = np.isnan(numbers) & ~blank

@@ -18,6 +18,7 @@ from ..files import MOST_BYTES, expected_size, open_bytes
 from .workbook import is_workbook, sheet_text
 
 SEPARATORS = "\t;,| "
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 LONGEST_LINE = 2**26
 HEAD_LINES, HEAD_CHARACTERS = 60, 2**19
 COMMENT = re.compile(r'\s*"?[#!]')
@@ -61,9 +62,8 @@ def open_table(path: Path, part: str = "", layer: str = "", limit: int = MOST_BY
         with open_bytes(path, limit) as stream:
             start = stream.peek()
             start = start[: start.rfind(b"\n")] if len(start) > 2**16 else start  # Not inside a character.
-            found = charset_normalizer.from_bytes(
-                start, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]
-            ).best()
+            fitting = charset_normalizer.from_bytes(start, threshold=1, cp_isolation=ENCODINGS)
+            found = min(fitting, key=lambda match: ENCODINGS.index(match.encoding), default=None)
             if found is None or "\0" in str(found):
                 raise InputError(f"{path.name} is not a table. Save it as CSV, Excel, Parquet, h5ad or h5mu.")
             yield _locate(path.name, io.TextIOWrapper(stream, found.encoding), lambda: expected_size(stream))
@@ -97,13 +97,16 @@ def _locate(name: str, text: io.TextIOBase, size: Callable[[], float]) -> Table:
 
 
 def _lines(name: str, text: io.TextIOBase) -> Iterator[Line]:
-    for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE), ""), start=1):
-        if len(line) == LONGEST_LINE:
-            raise InputError(
-                f"{name}, line {number}, is past the limit of {LONGEST_LINE:,} characters a line."
-            )
-        if not _BLANK.match(line := line.removeprefix("\ufeff")):
-            yield number, line
+    """Numbered lines that are not blank. Large reads are several times quicker than `readline`."""
+    number, rest = 0, ""
+    while chunk := text.read(2**20) or ("\n" if rest else ""):
+        start, chunk = 0, rest + chunk
+        while end := chunk.find("\n", start) + 1:
+            number, line, start = number + 1, chunk[start:end].removeprefix("\ufeff"), end
+            if not _BLANK.match(line):
+                yield number, line
+        if len(rest := chunk[start:]) > LONGEST_LINE:
+            raise InputError(f"{name}, line {number + 1}, is past the limit of {LONGEST_LINE:,} characters.")
 
 
 def _reader(lines: Iterator[str], separator: str) -> Any:

@@ -44,7 +44,11 @@ def choose_features(
     identity = features
     if kind == "mrna":
         genes = match_genes(features.unique().tolist()).set_index("feature")["entrez"]
-        identity = features.map("entrez " + genes.astype("str")).fillna(features)
+        # Rows with Entrez ids of their own stay apart, even if NCBI has since joined the genes.
+        stated = features.str.replace(r"^.*\|", "", regex=True).where(features.str.contains(r"\|\d+$"))
+        identity = ("entrez " + stated.fillna(features.map(genes.astype("str")).astype("str"))).fillna(
+            features
+        )
     shared = identity[identity.duplicated(keep=False)]
     variance = pd.Series(np.nanvar(values[:, shared.index], axis=0), shared.index)
     losers = shared.index.difference(variance.groupby(shared).idxmax())

@@ -1,7 +1,9 @@
 """A file's numbers, and the text columns beside them, before anything is known about its rows."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
 
@@ -10,11 +12,11 @@ import pandas as pd
 
 from ..errors import InputError, listing
 from .cells import MISSING, NUMBER, NumberStyle, is_text, number_style
-from .delimited import COMMENT, Table
+from .delimited import COMMENT, ID_NAME, Table
 from .request import LayerRequest
 
 MOST_VALUES = 2_000_000_000
-BLOCK_VALUES = 1_000_000
+BLOCK_VALUES, PARSERS = 500_000, 2
 # Columns that describe a feature, even where they hold numbers or start with blanks.
 ANNOTATION = re.compile(
     r"(entrez|ncbi)[ _.]?(gene)?[ _.]?(id)?|(hugo|gene)[ _.]?(symbol|name|id|type)|symbol|name|description"
@@ -81,7 +83,9 @@ def read_grid(table: Table, request: LayerRequest, only: int | None = None) -> G
         table.cells(next(table.lines)[1])
     if described:
         notes.append(f"Rows of text under the header were skipped: {listing(row[0] for row in described)}")
-    text = {0, *annotation_columns(table.name, header, request), *_wordy(head, width)}
+    text = annotation_columns(table.name, header, request) | _wordy(head, width)
+    if only is not None or not _starts_with_values(table, head, text):
+        text.add(0)
     numeric = [place for place in range(width) if place not in text] if only is None else [only]
     if described and len({header[place] for place in numeric}) < len(numeric):
         kinds = [cell.lower() for cell in described[0]]
@@ -100,16 +104,28 @@ def read_grid(table: Table, request: LayerRequest, only: int | None = None) -> G
     style = number_style(some, table.separator, request.decimal, table.name, request.name)
     if style.comma:
         notes.append("Commas were read as decimal marks")
-    places, skipped, ids, blocks = sorted(text), list[str](), [], []
-    for block in _blocks(table, _rows(table, places, numeric, skipped), len(numeric)):
-        ids += [cells for _, cells, _ in block]
-        blocks.append(_parse(table, block, numeric, style))
+    places, skipped = sorted(text), list[str]()
+    ids, numbers = _read_rows(table, _rows(table, places, numeric, skipped), numeric, style)
     if skipped:
         notes.append(f"Lines of remarks were skipped: {listing(skipped)}")
     names = pd.DataFrame(ids, columns=unique_names([header[place] for place in places]), dtype="str")
     columns = [header[place] for place in numeric]
     stripped = names.apply(lambda column: column.str.strip())
-    return Grid(table.name, stripped, columns, _stack(blocks, len(ids), len(numeric)), tuple(notes))
+    return Grid(table.name, stripped, columns, numbers, tuple(notes))
+
+
+def _starts_with_values(table: Table, head: list[list[str]], text: set[int]) -> bool:
+    """Whether the first column holds measurements. Numbers there are usually ids."""
+    if 0 in text or ID_NAME.fullmatch(table.header[0]):
+        return False
+    decimals = any(re.fullmatch(r"-?\d+[.,]\d*[1-9]\d*", row[0]) for row in head)
+    if decimals and not text:
+        raise InputError(
+            f"{table.name} starts with numbers. Add a first row and a first column of names, or say which "
+            "column holds the ids with --id-column."
+        )
+    shapes = [re.sub(r"\d+", "0", name) for name in table.header[:20]]
+    return decimals or bool(text and shapes.count(shapes[0]) > 1)
 
 
 def _wordy(head: list[list[str]], width: int) -> set[int]:
@@ -184,11 +200,17 @@ def _parse(table: Table, block: list[Row], numeric: list[int], style: NumberStyl
     )
 
 
-def _stack(blocks: list[np.ndarray], rows: int, columns: int) -> np.ndarray:
-    """Concatenate, letting go of each block in turn, so that the table is never held twice."""
-    numbers = np.empty((rows, columns), np.float32)
-    while blocks:
-        block = blocks.pop()
-        numbers[rows - len(block) : rows] = block
-        rows -= len(block)
-    return numbers
+def _read_rows(
+    table: Table, rows: Iterator[Row], numeric: list[int], style: NumberStyle
+) -> tuple[list[list[str]], np.ndarray]:
+    """Blocks are parsed while the next is read. A bytearray grows in place, so nothing is held twice."""
+    ids, numbers, parsing = [], bytearray(), deque[Future[np.ndarray]]()
+    with ThreadPoolExecutor(PARSERS) as parsers:
+        for block in _blocks(table, rows, len(numeric)):
+            ids += [cells for _, cells, _ in block]
+            parsing.append(parsers.submit(_parse, table, block, numeric, style))
+            if len(parsing) > PARSERS:
+                numbers += parsing.popleft().result().data
+        for rest in parsing:
+            numbers += rest.result().data
+    return ids, np.frombuffer(numbers, np.float32).reshape(len(ids), len(numeric))

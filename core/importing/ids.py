@@ -2,7 +2,9 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 _BARCODE = re.compile(
@@ -29,8 +31,9 @@ class SampleId(NamedTuple):
         return self.tissue.startswith("1")
 
 
+@lru_cache(2**16)
 def parse_id(name: str) -> SampleId:
-    text = name.strip().upper()
+    text = unicodedata.normalize("NFKC", name).strip().upper()
     if barcode := _BARCODE.fullmatch(text):
         return SampleId(f"TCGA-{barcode[1]}-{barcode[2]}", barcode[3] or "", barcode=True)
     # R puts X before a digit, and spreadsheets drop leading zeros. Separators count only between digits.

@@ -1,7 +1,9 @@
 """Choose the columns that matter from the joined sheets, and tidy the classes."""
 
 import re
+import unicodedata
 
+import numpy as np
 import pandas as pd
 
 from ..cohort.report import Report
@@ -99,13 +101,18 @@ def tidy_classes(column: pd.Series, request: ImportRequest, report: Report) -> p
     return labels.astype("str")
 
 
-def find_roles(cells: pd.DataFrame, label: str, request: ImportRequest) -> dict[str, str]:
+def find_roles(cells: pd.DataFrame, label: str, request: ImportRequest, report: Report) -> dict[str, str]:
     """The columns of the batch and of survival: those asked for, or else those with the usual names."""
-    known = {name.lower(): name for name in cells if name != label}
+    known = {_flat(name): name for name in cells if name != label}
     roles = {"batch": next(filter(_BATCH.fullmatch, known.values()), "")}
-    for time, event in _SURVIVAL:
-        if time in known and event in known and _survival(cells[known[time]], cells[known[event]])[2].empty:
-            roles |= {"time": known[time], "event": known[event]}
+    for pair in () if request.time_column else _SURVIVAL:
+        time, event = (known.get(_flat(name)) for name in pair)
+        if time and event and len(odd := _survival(cells[time], cells[event])[2].unique()):
+            report.add(
+                "dropped", "labels", f"'{time}' and '{event}' were not taken as survival, because of", odd
+            )
+        elif time and event:
+            roles |= {"time": time, "event": event}
     asked = {"batch": request.batch_column, "time": request.time_column, "event": request.event_column}
     roles |= {role: find_column(cells, name) for role, name in asked.items() if name}
     return {role: name for role, name in roles.items() if name}
@@ -130,11 +137,11 @@ def _survival(time: pd.Series, event: pd.Series) -> tuple[pd.Series, pd.Series, 
     )
     for value, pattern in _EVENTS.items():
         events[event.str.fullmatch(pattern, case=False)] = value
-    return times.astype(float), events, pd.concat([time[times.isna()], event[events.isna()]]).dropna()
+    return times.astype(float), events, pd.concat([time[~np.isfinite(times)], event[events.isna()]]).dropna()
 
 
 def _flat(name: str) -> str:
-    return re.sub(r"[\s_]+", "", name).casefold()
+    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 def may_be_label(name: str, asked: str) -> bool:

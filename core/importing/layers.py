@@ -84,6 +84,14 @@ def build_layer(
         groups, features = pd.factorize(probes.nodes)
         values, recipe["clusters"] = average(values, columns, groups), probes.clusters
     if not np.array_equal(rows, np.arange(len(values))):
-        values = values[rows]
+        values = _take_rows(values, rows)
     table = pd.DataFrame(values, [samples[row] for row in rows], features, copy=False)
     return Built(Layer(cast(Kind, kind), table, recipe), probes)
+
+
+def _take_rows(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """`values[rows]`, a band of columns at a time: a transposed table is slow to walk row by row."""
+    taken = np.empty((len(rows), values.shape[1]), np.float32)
+    for start in range(0, values.shape[1], 256):
+        taken[:, start : start + 256] = values[:, start : start + 256][rows]
+    return taken

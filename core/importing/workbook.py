@@ -9,7 +9,7 @@ from pathlib import Path
 from python_calamine import CalamineError, CalamineWorkbook
 
 from ..errors import AmbiguityError, InputError
-from ..files import ZIP, check_size, signature
+from ..files import ZIP, check_size, readable, signature
 
 MOST_BYTES = 2**31
 LABELS_NAME = re.compile("label|clinic|pheno|sample|patient|meta(?!b)|annot|subtype|class", re.IGNORECASE)
@@ -17,9 +17,9 @@ _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
 def is_workbook(path: Path) -> bool:
-    if not (signature(path).startswith(ZIP) and zipfile.is_zipfile(path)):
+    if not signature(path).startswith(ZIP):
         return signature(path).startswith(_OLD_EXCEL)
-    with zipfile.ZipFile(path) as archive:
+    with readable(path), zipfile.ZipFile(path) as archive:
         if found := any(name.startswith(("xl/workbook.", "content.xml")) for name in archive.namelist()):
             check_size(path, sum(item.file_size for item in archive.infolist()), MOST_BYTES)
         return found

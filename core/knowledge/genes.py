@@ -24,41 +24,48 @@ def match_genes(features: Sequence[str]) -> pd.DataFrame:
 
 
 def _entrez(feature: str) -> int | None:
-    names = _names()
-    # The septins' old symbols are also listed as aliases of their relatives.
-    text = re.sub(r"^SEPT(?=\d+$)", "SEPTIN", feature.strip().upper())
+    names, text = _names(), feature.strip().upper()
+    if text in names:
+        return names[text]
     if ensembl := _ENSEMBL.fullmatch(text):
         return names.get(ensembl[1])
-    if text not in names and (flattened := re.sub(r"^X(?=\d+$)", "", re.sub("[._]", "-", text))) in names:
-        return names[flattened]  # R writes HLA-A as HLA.A, and 2064 as X2064.
-    if text not in names and (pair := _SYMBOL_AND_NUMBER.fullmatch(text)):
+    # R writes HLA-A as HLA.A, and 2064 as X2064. A septin's old symbol is also an alias of its relatives.
+    mended = re.sub(r"^SEPT(?=\d+$)", "SEPTIN", re.sub(r"^X(?=\d+$)", "", re.sub("[._]", "-", text)))
+    if mended not in names and (pair := _SYMBOL_AND_NUMBER.fullmatch(text)):
         by_number = names.get(pair["entrez"])
         if pair["joint"] == "|":
             return by_number or names.get(pair["symbol"])
         # Here the number may only count copies, as in TP53_2, which is not gene 2.
         symbol = re.sub("[._]", "-", pair["symbol"])
-        return by_number if symbol == "X-" or by_number in _meanings().get(symbol, ()) else names.get(symbol)
-    return names.get(text)
+        return by_number if symbol == "X-" or (symbol, by_number) in _pairs() else names.get(symbol)
+    return names.get(mended)
 
 
 @cache
-def _meanings() -> dict[str, set[int]]:
-    """Every gene that a symbol, an alias or an Ensembl id has stood for."""
-    meanings: dict[str, set[int]] = {}
-    for source, column in ("genes", "symbol"), ("gene_aliases", "alias"), ("gene_ensembl", "ensembl_gene"):
-        rows = table(source)
-        for name, entrez in zip(rows[column].str.upper().tolist(), rows["entrez"].tolist(), strict=True):
-            meanings.setdefault(name, set()).add(entrez)
-    return meanings
+def _meanings() -> pd.DataFrame:
+    """Rows of `name, entrez` for every gene that a symbol, an alias or an Ensembl id has stood for."""
+    columns = {"genes": "symbol", "gene_aliases": "alias", "gene_ensembl": "ensembl_gene"}
+    rows = [
+        {"name": table(name)[column].str.upper(), "entrez": table(name)["entrez"]}
+        for name, column in columns.items()
+    ]
+    return pd.concat(map(pd.DataFrame, rows), ignore_index=True)
+
+
+@cache
+def _pairs() -> set[tuple[str, int]]:
+    return set(zip(_meanings()["name"].tolist(), _meanings()["entrez"].tolist(), strict=True))
 
 
 @cache
 def _names() -> dict[str, int]:
     """Unambiguous upper-case names. A current symbol outranks another gene's alias."""
-    genes = table("genes")
-    current = genes.assign(symbol=genes["symbol"].str.upper()).drop_duplicates("symbol", keep=False)
-    return {
-        **{name: min(numbers) for name, numbers in _meanings().items() if len(numbers) == 1},
-        **{str(entrez): entrez for entrez in genes["entrez"].tolist()},
-        **dict(zip(current["symbol"].tolist(), current["entrez"].tolist(), strict=True)),
-    }
+    current = _meanings()[: len(table("genes"))]
+    rows = pd.concat(
+        [
+            _meanings().drop_duplicates().drop_duplicates("name", keep=False),
+            current.assign(name=current["entrez"].astype("str")),
+            current.drop_duplicates("name", keep=False),
+        ]
+    )
+    return dict(zip(rows["name"].to_numpy().tolist(), rows["entrez"].tolist(), strict=True))

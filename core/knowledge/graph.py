@@ -91,9 +91,10 @@ def _targets(mirnas: pd.DataFrame, genes: pd.Series, databases: Collection[str])
 def _nodes(layer: str, kind: Kind, features: Sequence[str], matches: pd.DataFrame) -> pd.DataFrame:
     nodes = pd.DataFrame({"layer": layer, "kind": kind, "feature": pd.Series(list(features), dtype="str")})
     known = matches.drop_duplicates("feature").reindex(columns=["feature", "symbol", "name"])
-    nodes = nodes.merge(known.astype("str"), on="feature", how="left")
+    nodes = nodes.merge(known.astype("str"), on="feature", how="left", indicator=True)
+    matched = nodes.pop("_merge") == "both"
     return nodes.assign(
         symbol=nodes["symbol"].fillna(nodes["feature"]),
         name=nodes["name"].fillna(""),
-        matched=nodes["feature"].isin(matches["feature"]),
+        matched=matched,
     )

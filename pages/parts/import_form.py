@@ -102,7 +102,7 @@ def _choose_columns(cells: pd.DataFrame, request: ImportRequest) -> ImportReques
         label = labels.label_column(cells, "")
     except AmbiguityError:
         label = ""
-    roles = {"label": label, **labels.find_roles(cells, label, request)}
+    roles = {"label": label, **labels.find_roles(cells, label, request, Report())}
     names = list(dict.fromkeys([*labels.class_columns(cells), *cells.columns]))
     chosen: dict[str, Any] = {}
     for column, (option, title) in zip(st.columns(len(COLUMNS)), COLUMNS.items(), strict=True):

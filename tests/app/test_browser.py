@@ -1,10 +1,11 @@
 import re
+import shutil
 
 import psutil
 from playwright.sync_api import expect
 
 from core.cohort.cohort import make_cohort
-from core.cohort.store import save_cohort
+from core.cohort.store import load_cohort, save_cohort
 from core.runs import control
 from core.runs.folder import open_run
 from core.runs.settings import RunSettings
@@ -74,3 +75,27 @@ def test_6_the_app_listens_on_loopback_and_names_stay_text(browser_page, serve):
     assert not page.locator("[href*='//example.invalid'], [src*='//example.invalid']").count()
     sockets = psutil.Process(server.process.pid).net_connections()
     assert {end.laddr.ip for end in sockets if end.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+
+
+def test_uploaded_files_become_a_cohort_after_a_question(run, browser_page, serve, tmp_path, monkeypatch):
+    shutil.copytree(run.path.parents[1], tmp_path / "copy")
+    monkeypatch.setenv("SUBTYPER_HOME", str(tmp_path / "copy"))
+    layers, samples = tables()
+    (2 ** layers["mrna"].values).T.to_csv(tmp_path / "expression.csv", sep=";", decimal=",")
+    layers["methylation"].values.to_csv(tmp_path / "[assay].csv")
+    samples.to_csv(tmp_path / "sheet.csv")
+    page = browser_page
+    page.goto(f"{serve().address}/data")
+    page.get_by_role("tab", name="Import your files").click()
+    uploaders = page.locator("input[type=file]")
+    uploaders.nth(0).set_input_files([tmp_path / "expression.csv", tmp_path / "[assay].csv"])
+    uploaders.nth(1).set_input_files(tmp_path / "sheet.csv")
+    expect(page.get_by_text("names genes and runs from 0 to 1")).to_be_visible()
+    page.get_by_role("button", name="methylation", exact=True).click()
+    expect(page.get_by_text("90 samples in 2 layers")).to_be_visible()
+    page.get_by_role("button", name="Save cohort").click()
+    drawn(page, "cohort-by-batch")
+    page.get_by_role("button", name="Train on it").click()
+    expect(page.get_by_role("combobox", name="Cohort")).to_have_value("cohort 1")
+    saved = load_cohort("cohort 1")
+    assert [layer.recipe["scale"] for layer in saved.layers.values()] == ["linear", "beta"]

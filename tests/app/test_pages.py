@@ -33,6 +33,7 @@ def words(test):
     ("page", "sentence", "charts"),
     [
         ("overview", "of unseen patients correctly", 2),
+        ("data", "664 samples in 3 layers", 5),
         ("runs", "of unseen patients correctly", 3),
         ("reliability", "Deferring the least sure", 2),
         ("biomarkers", "GCOA-Net's A subnetwork", 4),

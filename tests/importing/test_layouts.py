@@ -86,6 +86,26 @@ def test_a_table_can_be_its_own_sheet_and_its_label_is_no_feature(files):
     assert "are the labels or describe the samples: 'label'" in said(cohort)
 
 
+def test_the_names_need_not_be_the_first_column(files):
+    moved = files.table.assign(sample=files.table.index).to_csv(index=False)
+    np.testing.assert_allclose(files.values(moved), files.table, 1e-6)
+
+
+@pytest.mark.parametrize(("group", "decimal"), [(",", "."), (".", ","), ("\xa0", ","), ("'", ".")])
+def test_thousands_may_be_grouped(files, group, decimal):
+    table = (files.table.abs() * 400 + 0.25).round(2)
+    cells = table.map(lambda value: f"{value:,.2f}".translate({44: group, 46: decimal}))
+    np.testing.assert_allclose(files.values(cells.to_csv(sep=";"), scale="as-is"), table, 1e-6)
+
+
+def test_classes_may_be_in_any_script(files):
+    assert files.cohort(sheet=files.sheet.replace({"A": "攫焕集绷" * 3})).classes == [
+        "B",
+        "C",
+        "攫焕集绷" * 3,
+    ]
+
+
 @given(
     separator=st.sampled_from(",;\t |"),
     comma=st.booleans(),
