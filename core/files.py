@@ -11,12 +11,15 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any, cast
 
+import charset_normalizer
+
 from .errors import InputError, listing
 
 MOST_BYTES = 32 * 2**30
 # After this much, a file's rate of expansion so far tells whether it will pass the limit.
 _JUDGED_AFTER = 2**24
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 ZIP = b"PK\x03\x04"
 
 
@@ -63,9 +66,32 @@ def readable(path: Path) -> Iterator[None]:
         raise InputError(f"{path.name} is cut short or unreadable ({error}). Fetch it again.") from error
 
 
-def expected_size(stream: io.BufferedReader) -> float:
-    """How long the content of a stream from `open_bytes` will be, going by the part read so far."""
-    return cast(_Metered, stream.raw).expected()
+@contextmanager
+def open_text(path: Path, limit: int = MOST_BYTES) -> Iterator[io.TextIOWrapper]:
+    with open_bytes(path, limit) as stream:
+        start = stream.peek()
+        start = start[: start.rfind(b"\n")] if len(start) > 2**16 else start  # Not inside a character.
+        fitting = charset_normalizer.from_bytes(start, threshold=1, cp_isolation=ENCODINGS)
+        found = min(fitting, key=lambda match: ENCODINGS.index(match.encoding), default=None)
+        if found is None or "\0" in str(found):
+            raise InputError(f"{path.name} is not a table of text. Save it as CSV.")
+        try:
+            yield io.TextIOWrapper(stream, found.encoding)
+        except UnicodeError as error:
+            raise InputError(
+                f"{path.name} has characters that cannot be read. Save it as CSV UTF-8."
+            ) from error
+
+
+def read_text(path: Path) -> str:
+    """A small file, such as a list of genes."""
+    with open_text(path, 2**28) as text:
+        return text.read().removeprefix("\ufeff")
+
+
+def expected_size(text: io.TextIOWrapper) -> float:
+    """How long the content of a file from `open_text` will be, going by the part read so far."""
+    return cast(Any, text.buffer).raw.expected()
 
 
 def _only_member(path: Path, archive: zipfile.ZipFile) -> IO[bytes]:

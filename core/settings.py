@@ -10,12 +10,16 @@ T = TypeVar("T", bool, int, float, str)
 
 @dataclass(frozen=True)
 class Setting:
-    """What a parameter means and which values it takes. Its type is that of its default."""
+    """What a parameter means and which values it takes. Its type is that of its default.
+
+    `tries` are the other values that tuning may try.
+    """
 
     default: Any
     help: str
     bounds: tuple[float, float] | None = None
     choices: tuple[str, ...] = ()
+    tries: tuple[Any, ...] = ()
 
     def check(self, name: str, value: object) -> None:
         kind = type(self.default)
@@ -32,10 +36,14 @@ class Setting:
 
 
 def setting(
-    default: T, help: str, bounds: tuple[float, float] | None = None, choices: tuple[str, ...] = ()
+    default: T,
+    help: str,
+    bounds: tuple[float, float] | None = None,
+    choices: tuple[str, ...] = (),
+    tries: tuple[T, ...] = (),
 ) -> T:
     """Declare a dataclass field that users may change."""
-    return field(default=default, metadata={"setting": Setting(default, help, bounds, choices)})
+    return field(default=default, metadata={"setting": Setting(default, help, bounds, choices, tries)})
 
 
 def settings_of(declaring: Any) -> dict[str, Setting]:

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from core.evaluation.metrics import summarise
 from core.figures import findings
 from core.figures.comparison import fold_plot
 from core.figures.quality import class_sizes
@@ -27,7 +26,7 @@ run_state(run)
 
 if models := run.finished_models():
     scores, best = stored.scores(run), best_model(run)
-    finding(findings.accuracy(summarise(scores), stored.predictions(run, best)["label"]))
+    finding(stored.headline(run, best))
     chart(fold_plot(scores, "accuracy"), "accuracy", "Each model's accuracy on each test fold")
     st.caption(
         "Each dot is a fold of patients that the model had not seen; the diamond is the mean ± one standard "

@@ -1,69 +1,161 @@
-"""Reliability: whether stated confidence matches accuracy, and what deferring unsure calls gains."""
+"""Reliability: whether stated confidence matches accuracy, and what to do about unsure calls."""
 
 import pandas as pd
 import streamlit as st
 
-from core.evaluation.calibration import BINS, reliability
+from core.evaluation import calibration
 from core.evaluation.calls import Calls
+from core.evaluation.conformal import fewest_for_guarantee
 from core.figures import findings
 from core.figures.reliability import coverage_curves, reliability_diagram
+from core.figures.style import with_spread
 from core.models.registry import title
+from core.runs import reliability
+from core.runs.folder import Run
 from pages.parts import stored
 from pages.parts.choices import choose_model
-from pages.parts.display import chart, download, finding, table
+from pages.parts.display import chart, download, finding, lazy_tabs, numbers, table
 from pages.parts.sidebar import chosen_run
+from pages.parts.text import plain
 from pages.parts.training import require_results, run_state
+
+SCORES = {"ece": "ECE", "brier": "Brier", "nll": "NLL"}
+
+
+def show_calibration(run: Run, model: str) -> None:
+    subtype = st.selectbox("Class", run.classes, None, placeholder="All calls", width=260)
+    before, after = (
+        calibration.reliability(
+            *Calls.from_table(stored.predictions(run, model, scaled)).claims(subtype), _repeats(run, model)
+        )
+        for scaled in (False, True)
+    )
+    chart(
+        reliability_diagram(before, after, model, subtype),
+        "reliability",
+        "Accuracy against stated confidence",
+    )
+    st.caption(
+        "Calls are grouped by confidence. Points below the dotted line are overconfident, and bars are 95% "
+        "intervals. "
+        "Temperature scaling softens or sharpens all probabilities by one number, learnt without the test "
+        "patients."
+    )
+    download(
+        pd.concat({"before": before, "after": after}, names=["scaling"]).reset_index("scaling"), "reliability"
+    )
+    rows = []
+    for name in run.finished_models():
+        scores = stored.calibration(run, name)
+        row = {f"{label} {when}": scores.loc[key, when] for key, label in SCORES.items() for when in scores}
+        rows.append({"Model": title(name), **row, "ECE if perfect, up to": scores.loc["floor_high", "after"]})
+    table(pd.DataFrame(rows), "calibration", numbers("%.3f", *list(rows[0])[1:]))
+    st.caption(
+        "Before and after scaling, over all test folds; lower is better. ECE is the mean gap between "
+        "confidence and "
+        f"accuracy in {calibration.BINS} equal bins. Even perfect probabilities score above zero on a finite "
+        "cohort: "
+        "the last column is their simulated 95th percentile. Brier is the squared error of the "
+        "probabilities, and "
+        "NLL the surprise at the true class."
+    )
+
+
+def show_deferral(run: Run, model: str) -> None:
+    target = st.slider("Share of patients to call", 20, 99, 80, format="%d%%", width=400) / 100
+    rows = reliability.abstention(run, [model], sorted({target, *reliability.COVERAGES}, reverse=True))
+    st.markdown(plain(findings.deferral(rows[rows["target"] == target])))
+    left, right = st.columns(2, gap="large")
+    with left:
+        curves = {name: stored.coverage(run, name) for name in run.finished_models()}
+        chart(coverage_curves(curves, model), "coverage", "Accuracy against the share of patients called")
+        st.caption(
+            "Moving left leaves out the least confident calls. The band is ± one standard deviation between "
+            "folds."
+        )
+        download(pd.concat(curves, names=["model"]).reset_index("model"), "coverage")
+    with right:
+        everyone = rows[rows["class"] == reliability.EVERYONE]
+        targets = everyone.assign(target=everyone["target"].map("{:.0%}".format))
+        st.dataframe(
+            _shares(targets, "target", threshold="Least confidence", coverage="Called", accuracy="Right"),
+            hide_index=True,
+        )
+        st.dataframe(
+            _shares(rows[rows["target"] == target][1:], "class", coverage="Called", accuracy="Right"),
+            hide_index=True,
+        )
+        st.caption(
+            "Each fold chooses its threshold on validation patients, and applies it unchanged to its test "
+            "patients."
+        )
+        download(rows, "abstention")
+
+
+def show_sets(run: Run, model: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        level = (
+            st.slider("How often the set should hold the truth", 50, 99, 95, format="%d%%", width=400) / 100
+        )
+        by_class = st.toggle("In each class", help="Keep the level for each class, and not just on average.")
+    rows = reliability.conformal(run, [model], level, by_class=by_class)
+    st.markdown(plain(findings.sets(rows, level)))
+    if len(small := rows[~rows["enough"]]):
+        names = ", ".join(small["class"].replace(reliability.EVERYONE, "the cohort as a whole"))
+        result = (
+            "Such a class is never ruled out."
+            if by_class
+            else "The level holds on average, not in each class."
+        )
+        needed = f"{fewest_for_guarantee(level)} validation patients in each fold"
+        st.warning(plain(f"A {level:.0%} guarantee needs {needed}. Too small for that: {names}. {result}"))
+    shown = _shares(rows, "class", coverage="Truth in the set", single="Sets of one class")
+    extra = {"Classes in a set": rows["set_size"].round(2), "Validation patients": rows["held_out"].round()}
+    st.dataframe(shown.assign(**extra), hide_index=True)
+    st.caption(
+        "A conformal prediction set lists every class that cannot be ruled out, and always the likeliest. "
+        "The "
+        "validation patients also tuned the model, so the guarantee is approximate: go by the coverage "
+        "measured here."
+    )
+    download(rows, "conformal")
+
+
+def show_mistakes(run: Run, model: str) -> None:
+    sure = st.slider("At least this sure", 50, 99, 90, format="%d%%", width=400) / 100
+    rows = reliability.confidently_wrong(stored.predictions(run, model), sure)
+    st.markdown(
+        f"{rows['sample'].nunique():,} patients got a wrong call with {sure:.0%} confidence or more. "
+        "Check their labels and their samples: a mix-up looks just like this."
+    )
+    table(rows, "mistakes", numbers("percent", "confidence") | {"model": None})
+
+
+def _shares(rows: pd.DataFrame, key: str, **titles: str) -> pd.DataFrame:
+    cells = {
+        name: [with_spread(*pair, ".1%") for pair in zip(rows[column], rows[f"{column}_sd"], strict=True)]
+        for column, name in titles.items()
+    }
+    return pd.DataFrame({key.capitalize(): rows[key], **cells})
+
+
+def _repeats(run: Run, model: str) -> float:
+    calls = stored.predictions(run, model)
+    return len(calls) / calls["sample"].nunique()
+
 
 run = chosen_run()
 st.title("Reliability")
 run_state(run)
-models = require_results(run)
-
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    model = choose_model(run)
-    calibrated = st.toggle(
-        "Temperature scaling",
-        True,
-        help="Softens or sharpens all of a model's probabilities by one number, learnt without the test "
-        "patients. It changes no call.",
-    )
-predictions = stored.predictions(run, model, calibrated)
-curves = {name: stored.coverage(run, name, calibrated) for name in models}
-finding(findings.trust(model, predictions, curves[model]))
-
-left, right = st.columns(2, gap="large")
-with left:
-    st.subheader("Does 90% sure mean 90% right?")
-    calls = Calls.from_table(predictions)
-    bins = reliability(calls.confidence, calls.correct, run.settings.repeats)
-    chart(reliability_diagram(bins, model), "reliability", "Accuracy against stated confidence")
-    st.caption(
-        "Reliability diagram: calls are grouped by confidence. Points below the dotted line are "
-        "overconfident. Bars are 95% intervals."
-    )
-    download(bins, "reliability")
-with right:
-    st.subheader("What does deferring gain?")
-    chart(coverage_curves(curves, model), "coverage", "Accuracy against the share of patients called")
-    st.caption(
-        "Accuracy–coverage curves: moving left leaves out the least confident calls. The band is ± one "
-        "standard deviation between folds."
-    )
-    download(pd.concat(curves, names=["model"]).reset_index("model"), "coverage")
-
-st.subheader("Calibration error")
-rows = []
-for name in models:
-    raw, scaled = (findings.calibration(stored.predictions(run, name, flag)) for flag in (False, True))
-    rows.append((title(name), raw["ece"], scaled["ece"], scaled["floor"], scaled["floor_high"]))
-columns = ["ECE before scaling", "ECE after scaling", "If perfect: typical", "If perfect: up to"]
-table(
-    pd.DataFrame(rows, columns=["Model", *columns]),
-    "calibration",
-    dict.fromkeys(columns, st.column_config.NumberColumn(format="%.3f")),
-)
-st.caption(
-    "ECE (expected calibration error) is the mean gap between confidence and accuracy, here over "
-    f"{BINS} equal bins of all test folds pooled. Even perfect probabilities score above zero on a finite "
-    "cohort: the last columns are their simulated mean and 95th percentile."
+require_results(run)
+model = choose_model(run)
+finding(findings.trust(model, stored.predictions(run, model), stored.coverage(run, model)))
+lazy_tabs(
+    "reliability-tab",
+    {
+        "Does 90% sure mean 90% right?": lambda: show_calibration(run, model),
+        "Deferring unsure calls": lambda: show_deferral(run, model),
+        "Prediction sets": lambda: show_sets(run, model),
+        "Confidently wrong": lambda: show_mistakes(run, model),
+    },
 )

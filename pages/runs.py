@@ -3,86 +3,47 @@
 import pandas as pd
 import streamlit as st
 
-from core.evaluation.calls import Calls
 from core.evaluation.metrics import summarise
-from core.figures import findings
-from core.figures.comparison import confusion_matrix, fold_plot, leaderboard, loss_curves
-from core.runs.folder import Run, list_runs
-from core.runs.status import losses
+from core.figures.comparison import fold_plot, leaderboard
+from core.runs.folder import list_runs
 from pages.parts import stored
-from pages.parts.choices import choose_metric, choose_model
-from pages.parts.display import METRIC_COLUMNS, chart, download, finding, table
+from pages.parts.choices import choose_metric
+from pages.parts.display import METRIC_COLUMNS, chart, lazy_tabs, table
 from pages.parts.launch import launch_form
+from pages.parts.manage import manage_form
+from pages.parts.run_results import show_results, show_tests
 from pages.parts.sidebar import chosen_run
-from pages.parts.text import plain
-from pages.parts.training import fit_name, require_results, run_state
-
-
-def show_results(run: Run) -> None:
-    run_state(run, curves=True)
-    models = require_results(run)
-    scores = stored.scores(run)
-    finding(findings.accuracy(summarise(scores), stored.predictions(run, models[0])["label"]))
-    table(leaderboard(summarise(scores)), "leaderboard", METRIC_COLUMNS)
-    st.caption(
-        plain(f"Mean ± standard deviation over test folds that all models share: {run.settings.describe()}.")
-    )
-    left, right = st.columns(2, gap="large")
-    with left:
-        st.subheader("Fold by fold")
-        chart(fold_plot(scores, choose_metric()), "folds", "Each model's score on each test fold")
-    with right:
-        st.subheader("What gets confused")
-        model = choose_model(run)
-        predictions = stored.predictions(run, model)
-        calls = Calls.from_table(predictions)
-        st.caption(plain(findings.commonest_mistake(calls)))
-        chart(confusion_matrix(calls), "confusion", "Counts of true against called classes")
-        download(predictions, "predictions", "Download each patient's call")
-    if fits := {fit_name(fit, run): fit for fit in run.fits() if run.has_losses(fit)}:
-        with st.expander("Loss curves"):
-            st.caption(
-                "Loss is how wrong a network is. It keeps the weights of the epoch with the lowest "
-                "validation loss."
-            )
-            chart(loss_curves(losses(run, [fits[st.selectbox("Fit", list(fits))]])), "loss", "Loss by epoch")
+from pages.parts.studies import study_cards
 
 
 def compare_runs() -> None:
     runs = {run.name: run for run in list_runs()[0] if run.finished_models()}
-    names = st.multiselect("Runs", list(runs), list(runs)[:4])
+    names = st.multiselect("Runs", list(runs), [name for name, run in runs.items() if not run.variants][:2])
     if not names:
         st.info("Choose runs that have a finished model, or start one under New run.")
         return
     scores = {name: stored.scores(runs[name]).assign(run=name) for name in names}
-    if not all(runs[name].same_folds(runs[names[0]]) for name in names):
-        st.info(
-            "These runs differ in their cohort, labels or folds, so part of any gap comes from the "
-            "patients tested."
-        )
     board = leaderboard(pd.concat(summarise(folds).assign(run=name) for name, folds in scores.items()))
     table(board, "runs", METRIC_COLUMNS)
-    chart(
-        fold_plot(pd.concat(scores.values()), choose_metric()), "runs", "Each run's models on each test fold"
-    )
-    table(
-        pd.DataFrame({"Run": names, "Settings": [runs[name].settings.describe() for name in names]}),
-        "run-settings",
-    )
+    about = [(name, runs[name].settings.describe(), runs[name].comment) for name in names]
+    table(pd.DataFrame(about, columns=["Run", "Settings", "Note"]), "run-settings")
+    metric = choose_metric(pd.concat(scores.values()))
+    chart(fold_plot(pd.concat(scores.values()), metric), "runs", "Each run's models on each test fold")
+    st.subheader("Is the gap real?")
+    show_tests(stored.comparisons([runs[name] for name in names], metric))
 
 
+run = chosen_run()
 st.title("Runs")
 if wanted := st.session_state.pop("show_tab", None):
     st.session_state["runs-tab"] = wanted
-results_tab, compare_tab, new_tab = st.tabs(
-    ["Results", "Compare runs", "New run"], key="runs-tab", on_change="rerun"
+lazy_tabs(
+    "runs-tab",
+    {
+        "Results": lambda: show_results(run),
+        "Compare runs": compare_runs,
+        "New run": launch_form,
+        "Studies": lambda: study_cards(run),
+        "Rename, repeat or delete": lambda: manage_form(run),
+    },
 )
-if results_tab.open:
-    with results_tab:
-        show_results(chosen_run())
-if compare_tab.open:
-    with compare_tab:
-        compare_runs()
-if new_tab.open:
-    with new_tab:
-        launch_form()

@@ -1,17 +1,22 @@
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 from scipy.special import softmax
 from sklearn import metrics
 
 from core.errors import InputError
-from core.evaluation.abstention import accuracy_coverage
+from core.evaluation.abstention import accuracy_coverage, threshold
 from core.evaluation.calibration import calibration_error, calibration_floor, fit_temperature, reliability
 from core.evaluation.calls import Calls
-from core.evaluation.metrics import beats_chance, score
-from core.evaluation.splits import cross_validation, leave_one_out
+from core.evaluation.conformal import cutoffs, fewest_for_guarantee, prediction_sets
+from core.evaluation.metrics import beats_chance, class_scores, score
+from core.evaluation.splits import cross_validation, leave_one_out, random_splits
+from core.evaluation.survival import kaplan_meier, log_rank
 
 
 def sheet(sizes, copies=1):
@@ -102,3 +107,80 @@ def test_only_informative_calls_beat_chance():
     truth, probabilities = drawn(logits), softmax(logits, axis=1)
     assert beats_chance(Calls(list("abc"), probabilities, truth))
     assert not beats_chance(Calls(list("abc"), probabilities, truth[::-1]))
+
+
+@given(st.integers(0, 999), st.integers(2, 4))
+def test_curves_and_class_scores_equal_scikit_learn_with_ties(seed, classes):
+    truth, names = np.arange(40) % classes, list("abcd")[:classes]
+    votes = np.random.default_rng(seed).integers(1, 4, (40, classes)) + np.eye(classes)[truth]
+    probabilities = votes / votes.sum(axis=1, keepdims=True)
+    targets, called = np.eye(classes)[truth], probabilities.argmax(axis=1)
+    found = score(Calls(names, probabilities, truth))
+    assert found["auroc"] == pytest.approx(metrics.roc_auc_score(targets, probabilities))
+    assert found["auprc"] == pytest.approx(metrics.average_precision_score(targets, probabilities))
+    if classes == 2:
+        assert found["f1"] == pytest.approx(metrics.f1_score(truth, called))
+        assert found["auc"] == pytest.approx(metrics.roc_auc_score(truth, probabilities[:, 1]))
+    rows = {"sample": range(40), "model": "m", "repeat": 1, "fold": 1, "label": np.array(names)[truth]}
+    table = class_scores(pd.DataFrame(probabilities, columns=names).add_prefix("p:").assign(**rows))
+    expected = metrics.precision_recall_fscore_support(truth, called, zero_division=np.nan)
+    np.testing.assert_allclose(table[["precision", "recall", "f1", "samples"]].T, expected)
+
+
+def test_the_control_is_not_the_positive_class():
+    calls = Calls(
+        ["Alzheimer's", "Control"],
+        np.array([[0.9, 0.1], [0.6, 0.4], [0.2, 0.8], [0.3, 0.7]]),
+        np.array([0, 1, 1, 1]),
+    )
+    assert score(calls)["f1"] == pytest.approx(2 / 3)
+
+
+def test_random_splits_are_stratified_and_differ():
+    samples = sheet([40, 10], copies=2)
+    splits = random_splits(samples, 0.3, 2, 0).join(samples, on="sample")
+    tested = splits[splits["role"] == "test"]
+    assert pd.crosstab(tested["repeat"], tested["label"]).to_numpy().tolist() == [[24, 6]] * 2
+    assert (splits.groupby(["repeat", "patient"])["role"].nunique() == 1).all()
+    assert tested["sample"].nunique() > 30
+
+
+def test_a_threshold_from_validation_gives_its_coverage_on_new_patients():
+    random = np.random.default_rng(0)
+    batches = [
+        Calls(list("ab"), softmax(random.normal(size=(49, 2)), axis=1), np.zeros(49, int)) for _ in range(400)
+    ]
+    called = [np.mean(new.confidence >= threshold(old, 0.8)) for old, new in pairwise(batches)]
+    assert np.mean(called) == pytest.approx(0.8, abs=0.01)
+
+
+@pytest.mark.parametrize("by_class", [False, True])
+def test_prediction_sets_keep_their_level_even_for_a_miscalibrated_model(by_class):
+    logits = np.random.default_rng(0).normal(size=(30_000, 3)) + np.array([1.5, 0, -1])
+    calls, covered = Calls(list("abc"), softmax(3 * logits, axis=1), drawn(logits, 1)), []
+    for held, new in np.arange(30_000).reshape(50, 2, -1):
+        sets = prediction_sets(calls.probabilities[new], cutoffs(calls.rows(held), 0.9, by_class=by_class))
+        covered.append(pd.Series(sets[np.arange(len(new)), calls.truth[new]], calls.truth[new]))
+    covered = pd.concat(covered)
+    assert 0.89 < covered.mean() < 0.94
+    assert (covered.groupby(level=0).mean().min() > 0.88) == by_class
+
+
+def test_a_class_with_too_few_validation_patients_is_never_ruled_out():
+    calls = Calls(list("ab"), np.array([[0.8, 0.2]] * 9 + [[0.3, 0.7]] * 8), np.repeat([0, 1], [9, 8]))
+    assert fewest_for_guarantee(0.9) == 9
+    assert cutoffs(calls, 0.9, by_class=True).tolist() == [0.8, 0]
+
+
+def test_survival_equals_scipy():
+    random = np.random.default_rng(0)
+    patients = pd.DataFrame(
+        {"group": list("ab") * 30, "time": random.integers(1, 15, 60), "event": random.random(60) < 0.6}
+    )
+    a, b = (
+        stats.CensoredData.right_censored(rows["time"], ~rows["event"])
+        for _, rows in patients.groupby("group")
+    )
+    curve = kaplan_meier(patients).query("group == 'a'")
+    np.testing.assert_allclose(curve["survival"], stats.ecdf(a).sf.evaluate(curve["time"]))
+    assert log_rank(patients) == pytest.approx(stats.logrank(a, b).pvalue)

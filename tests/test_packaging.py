@@ -10,6 +10,7 @@ from core.storage import ROOT
 ORDER = [
     "errors",
     "settings",
+    "csv_text",
     "storage",
     "files",
     "downloads",

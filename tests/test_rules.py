@@ -12,13 +12,13 @@ import pytest
 from core.cli import main
 from core.cohort.cohort import Layer, make_cohort
 from core.cohort.store import read_cohort, save_cohort
+from core.csv_text import to_csv
 from core.evaluation.metrics import fold_scores, summarise
 from core.figures import findings
 from core.figures.comparison import fold_plot, leaderboard
 from core.models.registry import MODELS
 from core.runs import results
 from core.runs.create import create_run
-from core.runs.export import to_csv
 from core.runs.fitting import run_fit
 from core.runs.folder import Fit, open_run
 from core.runs.settings import RunSettings

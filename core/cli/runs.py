@@ -2,17 +2,24 @@
 
 import argparse
 import tomllib
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from ..cohort.restriction import split_names
 from ..errors import InputError
-from ..models.registry import MODELS, model_settings
+from ..evaluation.metrics import METRICS
+from ..files import read_text
+from ..models.registry import MAIN_MODELS, MODELS, model_settings
 from ..runs import control, results
-from ..runs.export import TABLES, export
+from ..runs.comparing import comparisons
+from ..runs.export import TABLES, Query, export
 from ..runs.folder import Run, list_runs, open_run
 from ..runs.settings import RunSettings
 from ..runs.status import Progress, status
+from ..runs.studies import STUDIES
 from .shared import Commands, add_settings, command, given_settings, repeated, say, show
 
 
@@ -21,10 +28,18 @@ def add_commands(commands: Commands) -> None:
         commands, "train", _train, "cross-validate models on a cohort, and wait for the end", "cohort"
     )
     train.add_argument("--name", required=True, metavar="RUN", help="a name for the run")
-    repeated(train, "model", "MODEL", f"repeat for several (default: {', '.join(MODELS)})")
+    repeated(train, "model", "MODEL", f"repeat for several (default: {', '.join(MAIN_MODELS)})")
     train.add_argument(
         "--holdout", metavar="COLUMN", help="test on each value of this column in turn, in place of folds"
     )
+    repeated(train, "site", "VALUE", "test only these values of the held-out column")
+    repeated(train, "layer", "LAYER", "learn only from these layers")
+    train.add_argument("--genes", type=Path, metavar="FILE", help="learn only from the genes in this list")
+    train.add_argument("--without-genes", type=Path, metavar="FILE", help="leave the genes in this list out")
+    train.add_argument(
+        "--study", choices=STUDIES, help="train variants of the models: see `subtyper studies`"
+    )
+    train.add_argument("--like", metavar="RUN", help="start from this run's settings")
     repeated(train, "set", "MODEL.SETTING=VALUE", "see `subtyper models`")
     add_settings(train, RunSettings)
 
@@ -33,7 +48,17 @@ def add_commands(commands: Commands) -> None:
     repeated(tables, "model", "MODEL", "repeat for several (default: all that have finished)")
     tables.add_argument("--class", dest="subtype", metavar="CLASS", help="only this class")
     repeated(tables, "without", "LAYER", "mask this layer; repeat for several")
+    add_settings(tables, Query)
 
+    paired = command(commands, "compare", _compare, "test the differences between the models of runs")
+    paired.add_argument("runs", nargs="+", metavar="RUN")
+    paired.add_argument("--metric", default="accuracy", choices=METRICS)
+    repeated(paired, "model", "MODEL", "only these models")
+
+    command(commands, "rename", _rename, "give a run another name", "run", "name")
+    command(commands, "annotate", _annotate, "keep a note with a run", "run", "text")
+    command(commands, "delete", _delete, "remove a run for good", "run")
+    command(commands, "studies", _studies, "list the studies")
     command(commands, "runs", _runs, "list the runs")
     command(commands, "models", _models, "list the models' settings")
     command(commands, "cancel", _cancel, "stop a run and keep its finished fits", "run")
@@ -41,13 +66,30 @@ def add_commands(commands: Commands) -> None:
 
 
 def _train(options: argparse.Namespace) -> None:
-    settings = RunSettings(
-        cohort=options.cohort,
-        models=tuple(options.model or MODELS),
-        parameters=_parameters(options.set),
-        holdout=options.holdout,
-        **given_settings(options, RunSettings),
+    start = open_run(options.like).settings.originals() if options.like else RunSettings()
+    lists = {
+        name: split_names(read_text(path))
+        for name in ("genes", "without_genes")
+        if (path := getattr(options, name))
+    }
+    if not all(lists.values()):
+        raise InputError("The list of genes is empty.")
+    chosen = {
+        "holdout": options.holdout,
+        "sites": tuple(options.site),
+        "layers": tuple(options.layer),
+        "study": options.study,
+    }
+    given: dict[str, Any] = (
+        given_settings(options, RunSettings)
+        | lists
+        | {name: value for name, value in chosen.items() if value}
     )
+    models = tuple(options.model or (STUDIES[options.study].models if options.study else start.models))
+    parameters = {model: dict(values) for model, values in start.parameters.items() if model in models}
+    for model, values in _parameters(options.set).items():
+        parameters[model] = parameters.get(model, {}) | values
+    settings = replace(start, cohort=options.cohort, models=models, parameters=parameters, **given)
     _follow(control.launch(options.name, settings))
 
 
@@ -84,12 +126,15 @@ def _follow(run: Run) -> None:
     control.wait(run, watch)
     for note in results.notes(run):
         say(f"Note: {note}")
+    for verdict in comparisons([run])["verdict"] if run.settings.study else ():
+        say(f"In accuracy: {verdict}.")
     show(results.metrics(run))
 
 
 def _export(options: argparse.Namespace) -> None:
     run = open_run(options.run)
-    table = export(run, options.table, options.model, options.subtype, options.without)
+    query = Query(options.model, options.subtype, tuple(options.without), **given_settings(options, Query))
+    table = export(run, options.table, query)
     if not options.model and (
         unfinished := [m for m in run.settings.models if m not in run.finished_models()]
     ):
@@ -97,6 +142,28 @@ def _export(options: argparse.Namespace) -> None:
     if run.settings.shuffle_labels:
         say("Note: this run is a negative control, trained and tested on shuffled labels.")
     show(table)
+
+
+def _compare(options: argparse.Namespace) -> None:
+    show(comparisons([open_run(name) for name in dict.fromkeys(options.runs)], options.metric, options.model))
+
+
+def _rename(options: argparse.Namespace) -> None:
+    say(f"The run is now named '{control.rename(open_run(options.run), options.name).name}'.")
+
+
+def _annotate(options: argparse.Namespace) -> None:
+    say(f"The note is kept with '{control.annotate(open_run(options.run), options.text).name}'.")
+
+
+def _delete(options: argparse.Namespace) -> None:
+    control.delete(run := open_run(options.run))
+    say(f"The run '{run.name}' is deleted.")
+
+
+def _studies(options: argparse.Namespace) -> None:
+    rows = [(name, study.title, study.summary) for name, study in STUDIES.items()]
+    show(pd.DataFrame(rows, columns=["study", "title", "summary"]))
 
 
 def _runs(options: argparse.Namespace) -> None:
@@ -111,10 +178,11 @@ def _runs(options: argparse.Namespace) -> None:
             status(run).state,
             run.created,
             run.path,
+            run.comment,
         )
         for run in runs
     ]
-    show(pd.DataFrame(rows, columns=["run", "cohort", "models", "state", "created", "folder"]))
+    show(pd.DataFrame(rows, columns=["run", "cohort", "models", "state", "created", "folder", "note"]))
 
 
 def _models(options: argparse.Namespace) -> None:

@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from ..csv_text import to_csv
 from ..errors import InputError
-from ..runs.export import to_csv
 from ..settings import settings_of
 
 Commands = argparse._SubParsersAction
@@ -38,12 +38,14 @@ def add_settings(parser: argparse.ArgumentParser, declaring: type) -> None:
         details: dict[str, Any] = (
             {"action": "store_true"} if kind is bool else {"type": kind, "choices": declared.choices or None}
         )
-        meaning = declared.help + (" (default: %(default)s)" if declared.default else "")
-        parser.add_argument(flag(name), default=declared.default, help=meaning, **details)
+        meaning = declared.help + (f" (default: {declared.default})" if declared.default else "")
+        parser.add_argument(flag(name), default=None, help=meaning.replace("%", "%%"), **details)
 
 
 def given_settings(options: argparse.Namespace, declaring: type) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in settings_of(declaring)}
+    return {
+        name: getattr(options, name) for name in settings_of(declaring) if getattr(options, name) is not None
+    }
 
 
 def flag(name: str) -> str:

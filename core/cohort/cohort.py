@@ -72,6 +72,15 @@ class Cohort:
         """The samples that have a label."""
         return self if self.labels.notna().all() else self.take(self.ids[self.labels.notna()])
 
+    def with_features(self, features: Mapping[str, Collection[str]]) -> Self:
+        """Only these features of these layers."""
+        layers = {
+            name: replace(layer, values=layer.values.loc[:, layer.values.columns.isin(features[name])])
+            for name, layer in self.layers.items()
+            if name in features
+        }
+        return replace(self, layers=layers)
+
     def without(self, layers: Collection[str]) -> Self:
         """The same samples, as if these layers had not been measured."""
         if unknown := [name for name in layers if name not in self.layers]:

@@ -19,6 +19,16 @@ def accuracy_coverage(predictions: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"coverage": COVERAGES, "accuracy": curves.mean(), "sd": curves.std()})
 
 
+def threshold(held_out: Calls, coverage: float) -> float:
+    """The confidence that this share of new patients is expected to reach."""
+    rank = round((len(held_out.truth) + 1) * (1 - coverage))
+    return (
+        float(np.sort(held_out.confidence)[min(rank, len(held_out.truth)) - 1])
+        if rank and len(held_out.truth)
+        else 0.0
+    )
+
+
 def _curve(calls: Calls) -> np.ndarray:
     # Calls of equal confidence share their accuracy, so the order of the rows has no effect.
     correct = pd.Series(calls.correct).groupby(calls.confidence).transform("mean").to_numpy()

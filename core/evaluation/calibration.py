@@ -25,7 +25,7 @@ def fit_temperature(logits: np.ndarray, truth: np.ndarray) -> float:
     return float(np.exp(minimize_scalar(loss, bounds=(-5, 7), method="bounded").x))
 
 
-def reliability(confidence: np.ndarray, correct: np.ndarray, repeats: int = 1) -> pd.DataFrame:
+def reliability(confidence: np.ndarray, correct: np.ndarray, repeats: float = 1) -> pd.DataFrame:
     """Calls, mean confidence and accuracy with its 95% Jeffreys interval, per non-empty bin.
 
     Repeats of a cross-validation call the same patients again, so they do not narrow the interval.

@@ -1,12 +1,14 @@
 """A table of predictions as arrays."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 PROBABILITY = "p:"
+_CONTROL = re.compile(r"(?i)control|normal|healthy|negative|^(no|non|nc|ctrl|wt)\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,20 @@ class Calls:
     @property
     def correct(self) -> np.ndarray:
         return self.predicted == self.truth
+
+    @property
+    def positive(self) -> int:
+        """Of two classes, the one that F1 is about: the last, unless its name says that it is the control."""
+        return int(not _CONTROL.search(self.classes[-1]) or bool(_CONTROL.search(self.classes[0])))
+
+    def claims(self, name: str | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The probabilities stated for a class, or else for the calls, and whether each came true."""
+        if name is None:
+            return self.confidence, self.correct
+        return self.probabilities[:, self.classes.index(name)], self.truth == self.classes.index(name)
+
+    def rows(self, rows: np.ndarray) -> Self:
+        return replace(self, probabilities=self.probabilities[rows], truth=self.truth[rows])
 
     def confusion(self) -> np.ndarray:
         """Counts with true classes in rows and predicted classes in columns."""

@@ -7,12 +7,14 @@ import pandas as pd
 
 from .calibration import calibration_error
 from .calls import Calls
+from .curves import areas
 
 
 @dataclass(frozen=True)
 class Metric:
     title: str
     meaning: str
+    lower_is_better: bool = False
 
 
 METRICS = {
@@ -26,18 +28,28 @@ METRICS = {
     ),
     "weighted_f1": Metric("Weighted F1", "As macro-F1, with each class weighted by its size."),
     "mcc": Metric("MCC", "Matthews correlation of calls with labels: 0 is chance and 1 is perfect."),
-    "nll": Metric("Log-loss", "How surprised the model was by the true class; lower is better."),
-    "brier": Metric("Brier score", "The squared error of the probabilities; lower is better."),
+    "auroc": Metric(
+        "AUROC",
+        "The chance that a class's patient outranks another patient, averaged over classes; 0.5 is chance.",
+    ),
+    "auprc": Metric("AUPRC", "The mean precision over all thresholds, averaged over classes; 1 is best."),
+    "f1": Metric(
+        "F1", "With two classes: the F1 of the last by name, unless that one is named as a control."
+    ),
+    "auc": Metric("AUC", "With two classes: the area under the ROC curve."),
+    "nll": Metric("Log-loss", "How surprised the model was by the true class (NLL); lower is better.", True),
+    "brier": Metric("Brier score", "The squared error of the probabilities; lower is better.", True),
     "ece": Metric(
         "ECE",
         "The mean gap between confidence and accuracy within a fold; lower is better. It runs high on few "
         "patients.",
+        True,
     ),
 }
 
 
-def score(calls: Calls) -> dict[str, float]:
-    """Every metric, as scikit-learn defines it.
+def score(calls: Calls, *, ranking: bool = True) -> dict[str, float]:
+    """Every metric, as scikit-learn defines it. Without `ranking`, the areas under curves are skipped.
 
     One confusion matrix serves them all: scikit-learn's own functions check their input on each
     call, which takes a page seconds over the folds of several runs.
@@ -58,7 +70,37 @@ def score(calls: Calls) -> dict[str, float]:
         "brier": np.square(calls.probabilities - targets).sum(axis=1).mean(),
         "ece": calibration_error(calls.confidence, calls.correct),
     }
-    return {name: float(value) for name, value in scores.items()}
+    ranked = areas(calls) if ranking else np.full((len(calls.classes), 2), np.nan)
+    defined = ranked[~np.isnan(ranked[:, 0])]
+    scores["auroc"], scores["auprc"] = defined.mean(axis=0) if len(defined) else (np.nan, np.nan)
+    if len(calls.classes) == 2:
+        either = (actual + called)[calls.positive]
+        scores |= {"f1": 2 * right[calls.positive] / (either or np.nan), "auc": ranked[calls.positive, 0]}
+    return {name: float(scores[name]) for name in METRICS if name in scores}
+
+
+def class_scores(predictions: pd.DataFrame) -> pd.DataFrame:
+    """Rows of `model, class, samples, precision, recall, f1, f1_sd, auroc, auprc`.
+
+    The folds are pooled, since one may hold few of a class; `f1_sd` is the spread between them.
+    """
+    tables = []
+    for model, rows in predictions.groupby("model", sort=False):
+        calls = Calls.from_table(rows)
+        by_fold = [_by_class(Calls.from_table(fold))["f1"] for _, fold in rows.groupby(["repeat", "fold"])]
+        samples = rows.groupby("label")["sample"].nunique().reindex(calls.classes, fill_value=0).to_numpy()
+        table = pd.DataFrame({"model": model, "class": calls.classes, "samples": samples, **_by_class(calls)})
+        table["f1_sd"] = pd.DataFrame(by_fold).std()
+        table[["auroc", "auprc"]] = areas(calls)
+        tables.append(table)
+    return pd.concat(tables, ignore_index=True)
+
+
+def _by_class(calls: Calls) -> dict[str, np.ndarray]:
+    counts = calls.confusion()
+    right, actual, called = counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0)
+    with np.errstate(invalid="ignore"):
+        return {"precision": right / called, "recall": right / actual, "f1": 2 * right / (actual + called)}
 
 
 def fold_scores(predictions: pd.DataFrame) -> pd.DataFrame:
@@ -72,10 +114,12 @@ def fold_scores(predictions: pd.DataFrame) -> pd.DataFrame:
 
 
 def summarise(scores: pd.DataFrame) -> pd.DataFrame:
-    """Rows of `model, metric, mean, sd, folds`, where sd is the spread between folds."""
-    return scores.groupby(["model", "metric"], sort=False, as_index=False).agg(
-        mean=("value", "mean"), sd=("value", "std"), folds=("value", "size")
+    """Rows of `model, metric, mean, sd, folds, worst`, where sd is the spread between folds."""
+    table = scores.groupby(["model", "metric"], sort=False, as_index=False)["value"].agg(
+        mean="mean", sd="std", folds="count", worst="min", highest="max"
     )
+    losses = table["metric"].map(lambda name: METRICS[name].lower_is_better)
+    return table.assign(worst=table["worst"].mask(losses, table["highest"])).drop(columns="highest")
 
 
 def beats_chance(calls: Calls, repeats: int = 1) -> bool:

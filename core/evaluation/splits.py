@@ -1,5 +1,7 @@
 """Stratified folds that keep a patient's samples together."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -40,31 +42,72 @@ def cross_validation(samples: pd.DataFrame, folds: int, repeats: int, seed: int)
     return pd.concat(splits, ignore_index=True)
 
 
-def leave_one_out(samples: pd.DataFrame, column: str, smallest: int) -> pd.DataFrame:
+def random_splits(samples: pd.DataFrame, share: float, repeats: int, seed: int) -> pd.DataFrame:
+    """As `cross_validation`, with one fold a repeat that tests this share of each class's patients."""
+    if (sizes := _class_sizes(samples)).min() < 3:
+        raise InputError(
+            f"The class '{sizes.idxmin()}' has {sizes.min()} patient(s), and a split needs 3. Merge or drop "
+            "it."
+        )
+    labels, splits = samples.groupby("patient")["label"].min(), []
+    tested = labels.map((sizes * share).round().clip(1, sizes - 2))
+    for repeat in range(repeats):
+        draws = pd.Series(np.random.default_rng([seed, repeat]).random(len(labels)), labels.index)
+        test = draws.groupby(labels).rank() <= tested
+        splits.append(_split(samples, repeat + 1, 1, samples["patient"].map(test).to_numpy(dtype=bool)))
+    return pd.concat(splits, ignore_index=True)
+
+
+def published_split(samples: pd.DataFrame, repeats: int) -> pd.DataFrame:
+    """The split that the column `split` gives. Repeats differ only in the models' seeds."""
+    column = next((name for name in samples if name.strip().lower() == "split"), None)
+    test = (
+        None if column is None else samples[column].astype("str").str.match(r"(?i)te(st(ing)?)?$").to_numpy()
+    )
+    if test is None or test.all() or not test.any():
+        raise InputError("This cohort has no published split: a column 'split' that says train or test.")
+    splits = [_split(samples, repeat + 1, 1, test) for repeat in range(repeats)]
+    _check_training(samples, splits[0], "The published split")
+    return pd.concat(splits, ignore_index=True)
+
+
+def leave_one_out(
+    samples: pd.DataFrame, column: str, smallest: int, chosen: Sequence[str] = ()
+) -> pd.DataFrame:
     """As `cross_validation`, with a fold for each value of a column, named under `held_out`.
 
-    Values with fewer than `smallest` samples are only ever trained on.
+    The values tested are the `chosen` ones, or else all with `smallest` samples or more.
     """
+    groups = site_column(samples, column, chosen)
+    counts, splits = groups.value_counts().sort_index(), []
+    for fold, group in enumerate(
+        counts.index[counts.index.isin(chosen) if chosen else counts >= smallest], 1
+    ):
+        splits.append(_split(samples, 1, fold, (groups == group).to_numpy()).assign(held_out=group))
+        _check_training(samples, splits[-1], f"Holding out {column} '{group}'")
+    if len(splits) < 2 and not chosen:
+        raise InputError(f"Holding out by '{column}' needs two or more values with {smallest} samples each.")
+    return pd.concat(splits, ignore_index=True)
+
+
+def site_column(samples: pd.DataFrame, column: str, chosen: Sequence[str]) -> pd.Series:
     if column not in samples:
         raise InputError(f"There is no column '{column}'. The columns are {listing(samples.columns, 20)}.")
     groups = samples[column].astype("str")
-    counts = groups.value_counts().sort_index()
-    splits = []
-    for fold, group in enumerate(counts.index[counts >= smallest], start=1):
-        split = _split(samples, 1, fold, (groups == group).to_numpy())
-        training = samples.loc[split.loc[split["role"] == "train", "sample"]]
-        sizes = (
-            training.groupby("label")["patient"].nunique().reindex(_class_sizes(samples).index, fill_value=0)
+    if unknown := set(chosen) - set(groups):
+        known = listing(groups.value_counts().index, 30)
+        raise InputError(f"The column '{column}' has no {listing(sorted(unknown))}. It has {known}.")
+    return groups
+
+
+def _check_training(samples: pd.DataFrame, split: pd.DataFrame, subject: str) -> None:
+    training = samples.loc[split.loc[split["role"] == "train", "sample"]]
+    sizes = training.groupby("label")["patient"].nunique().reindex(_class_sizes(samples).index, fill_value=0)
+    if sizes.min() < 2:
+        raise InputError(
+            f"{subject} leaves {sizes.min()} patient(s) of the class '{sizes.idxmin()}' to train on, and two "
+            "are needed."
         )
-        if sizes.min() < 2:
-            raise InputError(
-                f"Holding out {column} '{group}' leaves {sizes.min()} patient(s) of the class "
-                f"'{sizes.idxmin()}' to train on, and two are needed."
-            )
-        splits.append(split.assign(held_out=group))
-    if len(splits) < 2:
-        raise InputError(f"Holding out by '{column}' needs two or more values with {smallest} samples each.")
-    return pd.concat(splits, ignore_index=True)
 
 
 def _split(samples: pd.DataFrame, repeat: int, fold: int, test: np.ndarray) -> pd.DataFrame:
@@ -79,3 +122,10 @@ def _class_sizes(samples: pd.DataFrame) -> pd.Series:
     if len(classes) < 2:
         raise InputError(f"Training needs at least two classes, and this cohort has {len(classes)}.")
     return samples.groupby("patient")["label"].min().value_counts().reindex(classes, fill_value=0)
+
+
+def shuffled_labels(samples: pd.DataFrame, seed: int) -> pd.Series:
+    """Labels swapped among patients, so that one patient's samples still agree."""
+    labels = samples.groupby("patient")["label"].min()
+    swapped = pd.Series(np.random.default_rng(seed).permutation(labels.to_numpy()), labels.index)
+    return samples["patient"].map(swapped)

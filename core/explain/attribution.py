@@ -55,24 +55,29 @@ def feature_scores(model: Differentiable, patients: Cohort) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def edge_gradients(model: GcoaNet, inputs: Inputs, target: int) -> np.ndarray:
-    """The slope of the patients' mean evidence in a gate on each of `model.edges_`, at gates of one."""
-    gates = torch.ones(len(model.edges_), device=model.device_, requires_grad=True)
-    slopes = torch.zeros_like(gates)
-    for rows in model.passes(np.arange(len(inputs.present))):
+def edge_gradients(model: GcoaNet, inputs: Inputs, target: int, opening: float = 1.0) -> np.ndarray:
+    """[patients, edges]: the slope of the evidence in each of `model.edges_`' gates, all this far open."""
+    slopes = []
+    for rows in model.passes(np.arange(len(inputs.present)), copies=1 + len(model.edges_) // 10_000):
+        gates = torch.full((len(model.edges_), len(rows)), opening, device=model.device_, requires_grad=True)
         values, context = model.tensors(inputs.rows(rows))
         logits = model.network_(values, *context, [gates[edges] for edges in model.relation_edges_])
-        slopes += torch.autograd.grad(_evidence(logits)[:, target].sum(), gates)[0]
-    return slopes.cpu().numpy() / len(inputs.present)
+        slopes.append(torch.autograd.grad(_evidence(logits)[:, target].sum(), gates)[0].T)
+    return torch.cat(slopes).cpu().numpy()
 
 
 def edge_scores(model: GcoaNet, patients: Cohort) -> pd.DataFrame:
-    """Rows of `class`, the edge and its signed `score`. There are none if no messages are passed."""
+    """Rows of `class`, the edge and its signed `score`. It is empty unless real edges carry messages."""
     edges = model.edges_[EDGE_KEY]
-    if edges.empty or not model.depth:
+    if edges.empty or not model.depth or model.edges == "rewired":
         return edges.iloc[:0].assign(**{"class": "", "score": 0.0})
     tables = [
-        edges.assign(**{"class": model.classes_[target], "score": edge_gradients(model, members, target)})
+        edges.assign(
+            **{
+                "class": model.classes_[target],
+                "score": np.abs(edge_gradients(model, members, target)).mean(0),
+            }
+        )
         for target, members in _classes(model, patients)
     ]
     return pd.concat(tables, ignore_index=True)

@@ -1,30 +1,77 @@
 """Figures and tables that compare models."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from ..evaluation.calls import Calls
+from ..evaluation.comparison import LEVEL
 from ..evaluation.metrics import METRICS
 from ..models.registry import title
-from .style import GREY, model_colour, named_ticks, new_figure, text
+from .style import GREY, HIGH, class_colour, model_colour, named_ticks, new_figure, text, with_spread
 
 
 def leaderboard(summary: pd.DataFrame) -> pd.DataFrame:
     """A row of `mean ± sd` for each model, or each run and model; the most accurate first."""
     keys = [key for key in ("run", "model") if key in summary]
-    cells = summary.assign(cell=[f"{mean:.3f} ± {sd:.3f}" for mean, sd in summary[["mean", "sd"]].to_numpy()])
+    cells = summary.assign(cell=[with_spread(*pair) for pair in summary[["mean", "sd"]].to_numpy()])
+    metrics = [name for name in METRICS if name in set(summary["metric"])]
     order = summary[summary["metric"] == "accuracy"].sort_values("mean", ascending=False, kind="stable")[keys]
-    table = order.merge(cells.pivot(index=keys, columns="metric", values="cell")[list(METRICS)].reset_index())
+    table = order.merge(cells.pivot(index=keys, columns="metric", values="cell")[metrics].reset_index())
     titles = {"run": "Run", "model": "Model", **{name: metric.title for name, metric in METRICS.items()}}
     return table.assign(model=table["model"].map(title)).rename(columns=titles)
+
+
+def difference_plot(comparisons: pd.DataFrame) -> go.Figure:
+    """Each pair's difference with its 95% interval. Those that survive the adjustment are in colour."""
+    rows = comparisons.reset_index(drop=True)
+    figure = new_figure(x=f"Difference in {METRICS[rows['metric'][0]].title}", height=100 + 34 * len(rows))
+    figure.add_scatter(
+        x=rows["difference"],
+        y=rows.index,
+        error_x={"array": rows["high"] - rows["difference"], "color": GREY},
+        mode="markers",
+        marker={"size": 12, "color": np.where(rows["p_adjusted"] < LEVEL, HIGH, GREY)},
+        hovertext=rows["verdict"].map(text),
+        hoverinfo="text",
+    )
+    figure.add_vline(0, line={"color": GREY, "dash": "dot"})
+    ticks = named_ticks(rows["a"] + " − " + rows["b"])
+    return figure.update_yaxes(ticks, range=[len(rows) - 0.5, -0.5]).update_layout(margin_t=10)
+
+
+def class_curves(curves: pd.DataFrame, classes: Sequence[str], *, roc: bool) -> go.Figure:
+    """Each class's ROC or precision–recall curve."""
+    x, y = ("false_positive_rate", "recall") if roc else ("recall", "precision")
+    figure = new_figure(x.replace("_", " ").capitalize(), y.capitalize())
+    for name, rows in curves.groupby("class"):
+        line = {"color": class_colour(name, classes), "shape": "linear" if roc else "vh"}
+        figure.add_scatter(x=rows[x], y=rows[y], mode="lines", name=text(name), line=line)
+    return figure.update_xaxes(range=[-0.02, 1.02]).update_yaxes(range=[0, 1.02])
+
+
+def survival_curves(curves: pd.DataFrame, classes: Sequence[str], time: str) -> go.Figure:
+    figure = new_figure(x=text(time), y="Share without the event", height=440)
+    for name, rows in curves.groupby("group"):
+        figure.add_scatter(
+            x=[0, *rows["time"]],
+            y=[1, *rows["survival"]],
+            mode="lines",
+            name=f"{text(name)} (n={rows['at_risk'].max():,})",
+            line={"color": class_colour(name, classes), "shape": "hv"},
+            text=["", *(f"± {row.sd:.0%}, {row.at_risk:,} still followed" for row in rows.itertuples())],
+            hovertemplate="%{y:.0%} %{text}",
+        )
+    return figure.update_yaxes(tickformat=".0%", range=[0, 1.02])
 
 
 def fold_plot(scores: pd.DataFrame, metric: str) -> go.Figure:
     """A dot for each test fold and a diamond for the mean ± sd, by model or by run and model."""
     keys = [key for key in ("run", "model") if key in scores]
     rows = list(scores[scores["metric"] == metric].groupby(keys, sort=False))
-    figure = new_figure(x=METRICS[metric].title, height=110 + 56 * len(rows))
+    figure = new_figure(x=METRICS[metric].title, height=110 + (56 if len(rows) < 10 else 44) * len(rows))
     for place, (key, folds) in enumerate(rows):
         colour, values = model_colour(key[-1]), folds["value"]
         figure.add_scatter(
@@ -63,8 +110,7 @@ def confusion_matrix(calls: Calls) -> go.Figure:
             for row in zip(counts, shares, strict=True)
         ],
         texttemplate="%{text}",
-        hovertext=[[f"{true} called as {called}" for called in names] for true in names],
-        hoverinfo="text",
+        hoverinfo="skip",
         colorscale=["#EEF3F8", "#08519C"],
         zmin=0,
         zmax=1,
@@ -72,9 +118,14 @@ def confusion_matrix(calls: Calls) -> go.Figure:
         ygap=2,
         showscale=False,
     )
-    figure.update_xaxes(named_ticks(calls.classes), showgrid=False)
+    # A click on a heat map is not reported, so each cell has an unseen marker.
+    true, called = np.indices(counts.shape).reshape(2, -1)
+    hints = [f"{names[row]} called as {names[column]}" for row, column in zip(true, called, strict=True)]
+    marker = {"symbol": "square", "size": min(44, 240 // len(names) + 8), "color": "rgba(0,0,0,0)"}
+    figure.add_scatter(x=called, y=true, mode="markers", marker=marker, hovertext=hints, hoverinfo="text")
+    figure.update_xaxes(named_ticks(calls.classes), showgrid=False, range=[-0.5, len(names) - 0.5])
     return figure.update_yaxes(
-        named_ticks(calls.classes), autorange="reversed", showgrid=False
+        named_ticks(calls.classes), range=[len(names) - 0.5, -0.5], showgrid=False
     ).update_layout(margin_t=10)
 
 

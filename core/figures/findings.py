@@ -5,8 +5,11 @@ import pandas as pd
 
 from ..evaluation.calibration import calibration_error, calibration_floor
 from ..evaluation.calls import Calls
+from ..evaluation.comparison import LEVEL
+from ..evaluation.metrics import METRICS
 from ..explain.subnetwork import Subnetwork
 from ..models.registry import title
+from .style import with_spread
 
 STABLE = 0.8
 COVERAGE = 0.8
@@ -20,18 +23,76 @@ def ranking(summary: pd.DataFrame) -> pd.DataFrame:
 def accuracy(summary: pd.DataFrame, labels: pd.Series) -> str:
     best, *others = ranking(summary).itertuples()
     lead = f"{title(best.model)} scores highest: it" if others else title(best.model)
-    sentences = [
-        f"{lead} calls {best.mean:.1%} of unseen patients correctly (± {best.sd:.1%} between folds)."
-    ]
-    if close := [title(other.model) for other in others if best.mean - other.mean <= max(best.sd, other.sd)]:
-        sentences.append(
-            f"{_join(close)} {'is' if len(close) == 1 else 'are'} within the spread between folds, so the "
-            "order may be chance."
-        )
-    sentences.append(
+    spread = "" if np.isnan(best.sd) else f" (± {best.sd:.1%} between folds)"
+    return (
+        f"{lead} calls {best.mean:.1%} of unseen patients correctly{spread}. "
         f"Always naming the largest class would get {labels.value_counts(normalize=True).max():.0%}."
     )
-    return " ".join(sentences)
+
+
+def rivals(comparisons: pd.DataFrame, best: str) -> str:
+    """From the comparisons of all pairs: the best was picked after the fact, so all of them count."""
+    comparisons = comparisons[comparisons["a"] == title(best)]
+    clear = comparisons["p_adjusted"] < LEVEL
+    beaten, level = (
+        _few(comparisons.loc[rows, "b"].tolist(), word) for rows, word in ((clear, "and"), (~clear, "or"))
+    )
+    return " ".join(
+        [f"It beats {beaten}."] * bool(beaten)
+        + [f"There is no evidence that it beats {level}."] * bool(level)
+    )
+
+
+def protocol(predictions: pd.DataFrame) -> str:
+    """What one model's mean over folds does not say: the worst held-out site, or the luck of one test set."""
+    right = predictions["label"] == predictions["predicted"]
+    if "held_out" in predictions:
+        sites = right.groupby(predictions["held_out"]).agg(["mean", "size"]).sort_values("mean")
+        return (
+            f"Its worst of {len(sites)} held-out groups is {sites.index[0]}: {sites['mean'].iloc[0]:.1%} of "
+            f"{sites['size'].iloc[0]:,}."
+        )
+    patients = predictions["sample"].nunique()
+    if patients * predictions.groupby(["repeat", "fold"]).ngroups > len(predictions):
+        return ""
+    error = np.sqrt(right.mean() * (1 - right.mean()) / patients)
+    return f"It was tested on one set of {patients:,} patients, so luck alone gives about ± {error:.1%}."
+
+
+def study(comparisons: pd.DataFrame) -> str:
+    clear = comparisons[comparisons["p_adjusted"] < LEVEL]
+    name = METRICS[comparisons["metric"].iloc[0]].title
+    changes = [f"{row.a} ({row.difference:+.3f})" for row in clear.sort_values("p").itertuples()]
+    if not changes:
+        return (
+            f"There is no evidence that any of the {len(comparisons)} variants differs from its original in "
+            f"{name}."
+        )
+    return (
+        f"{len(changes)} of {len(comparisons)} variants clearly differ from their original in {name}: "
+        f"{_few(changes, 'and')}."
+    )
+
+
+def deferral(rows: pd.DataFrame) -> str:
+    """From the abstention table of one model and target."""
+    everyone, most = rows.iloc[0], rows.iloc[1:].sort_values("coverage").iloc[0]
+    return (
+        f"Aiming at {everyone['target']:.0%}, {everyone['coverage']:.0%} of test patients got a call, and "
+        f"{everyone['accuracy']:.1%} of those calls were right. {most['class']} is deferred most: "
+        f"{1 - most['coverage']:.0%} of its patients."
+    )
+
+
+def sets(rows: pd.DataFrame, level: float) -> str:
+    """From the conformal table of one model."""
+    everyone, least = rows.iloc[0], rows.iloc[1:].sort_values("coverage").iloc[0]
+    return (
+        f"Aiming at {level:.0%}, the set held the true class for {everyone['coverage']:.1%} of test "
+        "patients, and "
+        f"{everyone['single']:.0%} of sets named one class. {least['class']} is covered least: "
+        f"{least['coverage']:.0%}."
+    )
 
 
 def commonest_mistake(calls: Calls) -> str:
@@ -65,7 +126,7 @@ def trust(model: str, predictions: pd.DataFrame, curve: pd.DataFrame) -> str:
         f"{title(model)}'s confidence {verdict}: it is off by {100 * found['ece']:.1f} points on average, "
         f"where chance alone explains up to {100 * found['floor_high']:.1f}. Deferring the least sure "
         f"{1 - COVERAGE:.0%} of patients takes its accuracy from {calls.correct.mean():.1%} to "
-        f"{kept['accuracy']:.1%} (± {kept['sd']:.1%})."
+        f"{with_spread(kept['accuracy'], kept['sd'], '.1%')}."
     )
 
 
@@ -93,5 +154,9 @@ def network(subtype: str, subnetwork: Subnetwork) -> str:
     )
 
 
-def _join(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+def _few(names: list[str], word: str) -> str:
+    return _join(names if len(names) <= 4 else [*names[:3], f"{len(names) - 3} others"], word)
+
+
+def _join(names: list[str], word: str = "and") -> str:
+    return f" {word} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -8,37 +8,45 @@ import plotly.graph_objects as go
 from ..models.registry import title
 from .style import GREY, faded, model_colour, new_figure
 
+MOST_CURVES = 7
 
-def reliability_diagram(bins: pd.DataFrame, model: str) -> go.Figure:
-    """Accuracy against confidence for each bin, labelled with its number of calls."""
-    figure = new_figure(x="Stated confidence", y="Share of calls that were right", height=440)
-    colour, lowest = model_colour(model), max(0, int(bins["confidence"].min() * 10) / 10 - 0.05)
+
+def reliability_diagram(
+    before: pd.DataFrame, after: pd.DataFrame, model: str, subtype: str | None = None
+) -> go.Figure:
+    """What came true against what was stated, by bin. The counts are those after temperature scaling."""
+    axes = (
+        ("Stated probability", "Share who had the class")
+        if subtype
+        else ("Stated confidence", "Share of calls that were right")
+    )
+    figure, colour = new_figure(*axes, height=440), model_colour(model)
+    lowest = int(min(before["confidence"].min(), after["confidence"].min()) * 10) / 10 - 0.05
     figure.add_scatter(
-        x=[lowest, 1],
-        y=[lowest, 1],
+        x=[max(0, lowest), 1],
+        y=[max(0, lowest), 1],
         mode="lines",
-        name="Perfect calibration",
+        name="Perfect",
         line={"color": GREY, "dash": "dot"},
         hoverinfo="skip",
     )
+    for bins, name, shade, size in (before, "Before scaling", GREY, 7), (after, "After scaling", colour, 11):
+        errors = {"array": bins["high"] - bins["accuracy"], "arrayminus": bins["accuracy"] - bins["low"]}
+        figure.add_scatter(
+            x=bins["confidence"],
+            y=bins["accuracy"],
+            error_y={**errors, "color": faded(shade, 0.5 if bins is after else 0.2)},
+            mode="lines+markers",
+            name=name,
+            marker={"color": shade, "size": size},
+            line_width=size / 5,
+            customdata=bins["calls"],
+            hovertemplate="%{customdata} calls stated %{x:.0%}; %{y:.0%} came true<extra></extra>",
+        )
+    counts = [f"{'n=' * (not place)}{calls:,}" for place, calls in enumerate(after["calls"])]
     figure.add_scatter(
-        x=bins["confidence"],
-        y=bins["accuracy"],
-        error_y={
-            "array": bins["high"] - bins["accuracy"],
-            "arrayminus": bins["accuracy"] - bins["low"],
-            "color": faded(colour, 0.5),
-        },
-        mode="lines+markers",
-        name=title(model),
-        marker={"color": colour, "size": 11},
-        customdata=bins["calls"],
-        hovertemplate="%{customdata} calls at %{x:.0%} confidence, %{y:.0%} right<extra></extra>",
-    )
-    counts = [f"n={calls:,}" for calls in bins["calls"]]
-    figure.add_scatter(
-        x=bins["confidence"],
-        y=[1.06] * len(bins),
+        x=after["confidence"],
+        y=[1.06] * len(after),
         text=counts,
         mode="text",
         textfont_size=12,
@@ -59,7 +67,7 @@ def coverage_curves(curves: Mapping[str, pd.DataFrame], chosen: str) -> go.Figur
     for sign, fill in (1, None), (-1, "tonexty"):
         figure.add_scatter(
             x=band["coverage"],
-            y=(band["accuracy"] + sign * band["sd"]).clip(0, 1),
+            y=(band["accuracy"] + sign * band["sd"].fillna(0)).clip(0, 1),
             mode="lines",
             line_width=0,
             fill=fill,
@@ -67,7 +75,7 @@ def coverage_curves(curves: Mapping[str, pd.DataFrame], chosen: str) -> go.Figur
             showlegend=False,
             hoverinfo="skip",
         )
-    for model, curve in curves.items():
+    for model, curve in curves.items() if len(curves) <= MOST_CURVES else [(chosen, band)]:
         line = {"color": model_colour(model), "width": 4 if model == chosen else 1.5}
         figure.add_scatter(
             x=curve["coverage"],

@@ -1,11 +1,12 @@
 """Colours and layout that every figure shares."""
 
 import html
+import math
 from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
-from ..models.registry import MODELS
+from ..models.registry import MODELS, base_model
 
 # Okabe and Ito's palette for classes, then Paul Tol's muted one; both suit colour-blind readers.
 _CLASSES = (
@@ -30,7 +31,8 @@ def class_colour(name: str, classes: Sequence[str]) -> str:
 
 
 def model_colour(model: str) -> str:
-    return _MODELS[list(MODELS).index(model) % len(_MODELS)] if model in MODELS else GREY
+    base = base_model(model)
+    return _MODELS[list(MODELS).index(base) % len(_MODELS)] if base in MODELS else GREY
 
 
 def faded(colour: str, opacity: float) -> str:
@@ -41,6 +43,11 @@ def faded(colour: str, opacity: float) -> str:
 def text(name: object) -> str:
     """A name from a user's file, safe from Plotly's reading of HTML."""
     return html.escape(str(name), quote=False)
+
+
+def with_spread(mean: float, sd: float, form: str = ".3f") -> str:
+    """One test set has no spread between folds, and a score that is not defined is a dash."""
+    return "–" if math.isnan(mean) else f"{mean:{form}}" + ("" if math.isnan(sd) else f" ± {sd:{form}}")
 
 
 def new_figure(x: str = "", y: str = "", height: int = 400) -> go.Figure:

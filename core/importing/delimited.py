@@ -11,14 +11,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
-
 from ..errors import InputError
-from ..files import MOST_BYTES, expected_size, open_bytes
+from ..files import MOST_BYTES, expected_size, open_text
 from .workbook import is_workbook, sheet_text
 
 SEPARATORS = "\t;,| "
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 LONGEST_LINE = 2**26
 HEAD_LINES, HEAD_CHARACTERS = 60, 2**19
 COMMENT = re.compile(r'\s*"?[#!]')
@@ -59,16 +56,8 @@ def open_table(path: Path, part: str = "", layer: str = "", limit: int = MOST_BY
             name, text = sheet_text(path, part, layer)
             yield _locate(name, io.StringIO(text), lambda: len(text))
             return
-        with open_bytes(path, limit) as stream:
-            start = stream.peek()
-            start = start[: start.rfind(b"\n")] if len(start) > 2**16 else start  # Not inside a character.
-            fitting = charset_normalizer.from_bytes(start, threshold=1, cp_isolation=ENCODINGS)
-            found = min(fitting, key=lambda match: ENCODINGS.index(match.encoding), default=None)
-            if found is None or "\0" in str(found):
-                raise InputError(f"{path.name} is not a table. Save it as CSV, Excel, Parquet, h5ad or h5mu.")
-            yield _locate(path.name, io.TextIOWrapper(stream, found.encoding), lambda: expected_size(stream))
-    except UnicodeError as error:
-        raise InputError(f"{path.name} has characters that cannot be read. Save it as CSV UTF-8.") from error
+        with open_text(path, limit) as text_file:
+            yield _locate(path.name, text_file, lambda: expected_size(text_file))
     except csv.Error as error:
         raise InputError(f"{path.name} has a quotation mark that is never closed, or is no table.") from error
 

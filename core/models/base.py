@@ -107,6 +107,10 @@ class Model(BaseEstimator, ABC):
         best = self.decision_function(cohort).argmax(axis=1)
         return self.classes_[best]
 
+    def embed(self, inputs: Inputs) -> np.ndarray:
+        """[patients, any] numbers that the model's last step works from."""
+        return self._logits(inputs)
+
     def inputs(self, cohort: Cohort) -> Inputs:
         """The cohort as this model sees it."""
         if not hasattr(self, "temperatures_"):

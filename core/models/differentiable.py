@@ -32,6 +32,18 @@ class Differentiable(Model, Generic[N]):
     def _context(self, inputs: Inputs) -> tuple[np.ndarray, ...]:
         return (inputs.present,)
 
+    def _head(self) -> nn.Module:
+        """The module whose input is the embedding. If it is the whole network, the logits stand in."""
+        return self.network_
+
+    def embed(self, inputs: Inputs) -> np.ndarray:
+        if self._head() is self.network_:
+            return super().embed(inputs)
+        seen: list[Tensor] = []
+        with self._head().register_forward_pre_hook(lambda _, given: seen.append(given[0].flatten(1))):
+            self._logits(inputs)
+        return torch.cat(seen).cpu().numpy()
+
     def tensors(self, inputs: Inputs) -> tuple[tuple[Tensor, ...], tuple[Tensor, ...]]:
         """The values and the context, on the network's device."""
         return tuple(map(self._tensor, inputs.values)), tuple(map(self._tensor, self._context(inputs)))

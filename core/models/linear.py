@@ -3,6 +3,7 @@
 import warnings
 
 import numpy as np
+from scipy.linalg import cholesky, solve_triangular
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
@@ -11,6 +12,14 @@ def fit_linear(
     values: np.ndarray, truth: np.ndarray, classes: int, penalty: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """[classes, features] weights and [classes] biases under an L2 penalty; zero for an absent class."""
+    if values.shape[1] > len(values) > 0:
+        # The weights lie in the span of the patients, so a factor of their inner products gives the same fit.
+        products = (values @ values.T).astype(np.float64)
+        factor = cholesky(
+            products + np.eye(len(values)) * (1e-4 * products.diagonal().mean() + 1e-9), lower=True
+        )
+        weight, bias = fit_linear(factor.astype(np.float32), truth, classes, penalty)
+        return solve_triangular(factor, weight.T, trans="T", lower=True).T.astype(np.float32) @ values, bias
     weight, bias = np.zeros((classes, values.shape[1]), np.float32), np.zeros(classes, np.float32)
     seen = np.unique(truth)
     if len(seen) > 1:

@@ -25,6 +25,10 @@ class Inputs:
     def rows(self, rows: np.ndarray) -> Self:
         return replace(self, values=tuple(layer[rows] for layer in self.values), present=self.present[rows])
 
+    def columns(self, columns: Sequence[np.ndarray]) -> Self:
+        pairs = zip(self.values, columns, strict=True)
+        return replace(self, values=tuple(layer.take(kept, axis=1) for layer, kept in pairs))
+
     def measured(self, truth: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each layer, the values and the classes of the patients who have it."""
         return [(values[has], truth[has]) for values, has in zip(self.values, self.present.T, strict=True)]
@@ -110,3 +114,10 @@ def rank_features(values: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """
     picks = np.argsort(-class_separation(values, truth), axis=1, kind="stable")
     return pd.unique(picks.T.ravel())
+
+
+def marker_strength(values: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """How well each feature tells its best class from the rest, against that class's best feature."""
+    separation = class_separation(values, truth).clip(max=0.99)
+    odds = separation / (1 - separation)
+    return (odds / odds.max(axis=1, keepdims=True).clip(min=1e-9)).max(axis=0)

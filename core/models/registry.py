@@ -29,10 +29,10 @@ class Entry:
 MODELS = {
     "stack": Entry(
         "Stack",
-        "Kernel and linear experts for each layer, weighed by a combiner.",
+        "Linear and kernel experts for each layer, weighed by a combiner.",
         "stack.model:Stack",
         "stack.settings:StackSettings",
-        cost=1,
+        cost=1.5,
     ),
     "logistic": Entry(
         "Logistic regression",
@@ -58,14 +58,24 @@ MODELS = {
 }
 
 
+MAIN_MODELS = ("stack", "logistic", "gcoanet", "mogola")
+# A study names each variant of a model after it, as in "mogola: no gate".
+VARIANT = ": "
+
+
+def base_model(model: str) -> str:
+    return model.partition(VARIANT)[0]
+
+
 def entry(model: str) -> Entry:
-    if model not in MODELS:
+    if (model := base_model(model)) not in MODELS:
         raise InputError(f"There is no model '{model}'. The models are {listing(MODELS, len(MODELS))}.")
     return MODELS[model]
 
 
 def title(model: str) -> str:
-    return MODELS[model].title if model in MODELS else model
+    base = base_model(model)
+    return MODELS[base].title + model.removeprefix(base) if base in MODELS else model
 
 
 def estimator(model: str) -> "type[Model]":

@@ -1,5 +1,6 @@
-"""Start, wait for, cancel and resume runs."""
+"""Start, wait for, cancel, resume, rename and delete runs."""
 
+import shutil
 import subprocess
 import sys
 import threading
@@ -9,14 +10,15 @@ from collections.abc import Callable
 from filelock import FileLock
 
 from ..errors import InputError
-from ..storage import ROOT
+from ..storage import ROOT, check_name, read_manifest, write_json
 from .create import create_run
-from .folder import Run, list_runs, runs_folder
+from .folder import Run, free_name, list_runs, runs_folder
 from .settings import RunSettings
 from .status import Progress, progress, record, status, worker_alive
 
 EXAMPLE_RUN = "example"
 POLL_SECONDS = 0.2
+LONGEST_COMMENT = 10_000
 
 
 def launch(name: str, settings: RunSettings) -> Run:
@@ -32,10 +34,38 @@ def train(name: str, settings: RunSettings, watch: Callable[[Progress], None] = 
 
 
 def launch_example() -> None:
-    """Start the example run, unless the workspace has it."""
+    """Start the example run at the first start, and whenever there is no run to show."""
     with FileLock(runs_folder() / ".example.lock"):
-        if all(run.name != EXAMPLE_RUN for run in list_runs()[0]):
+        runs, begun = list_runs()[0], runs_folder() / ".example.json"
+        if not runs or not (begun.exists() or any(run.name == EXAMPLE_RUN for run in runs)):
             launch(EXAMPLE_RUN, RunSettings())
+        if not begun.exists():
+            write_json(begun, True)
+
+
+def rename(run: Run, name: str) -> Run:
+    if (name := check_name(name, "run")) == run.name:
+        return run
+    with free_name(name):
+        return _amend(run, name=name)
+
+
+def annotate(run: Run, comment: str) -> Run:
+    if len(comment) > LONGEST_COMMENT:
+        raise InputError(f"A note may have {LONGEST_COMMENT:,} characters, and this has {len(comment):,}.")
+    return _amend(run, comment=comment.strip())
+
+
+def delete(run: Run) -> None:
+    """Stop the run and remove it for good. Its cohort stays."""
+    cancel(run)
+    shutil.rmtree(run.path.rename(run.path.with_name(f".deleted-{run.id}")))
+
+
+def _amend(run: Run, **changes: str) -> Run:
+    with FileLock(run.path / "amend.lock"):
+        write_json(run.path / "run.json", read_manifest(run.path / "run.json") | changes)
+    return Run.open(run.path)
 
 
 def start(run: Run) -> None:

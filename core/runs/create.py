@@ -6,17 +6,23 @@ from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from importlib import metadata
 
-import numpy as np
 import pandas as pd
-from filelock import FileLock
 
+from ..cohort.restriction import allowed_features
 from ..cohort.store import cohort_id, read_cohort
-from ..errors import InputError
-from ..evaluation.splits import cross_validation, leave_one_out
+from ..evaluation.splits import (
+    cross_validation,
+    leave_one_out,
+    published_split,
+    random_splits,
+    shuffled_labels,
+    site_column,
+)
 from ..models.registry import model_settings
 from ..storage import FORMAT_VERSION, atomically, check_name, slug, write_json
-from .folder import Run, list_runs, runs_folder
+from .folder import Run, free_name, runs_folder
 from .settings import RunSettings
+from .studies import with_variants
 
 LIBRARIES = ("subtyper", "torch", "torch-geometric", "captum", "scikit-learn", "scipy", "numpy", "pandas")
 
@@ -24,6 +30,15 @@ LIBRARIES = ("subtyper", "torch", "torch-geometric", "captum", "scikit-learn", "
 def create_run(name: str, settings: RunSettings) -> Run:
     """Write the run's folder, ready for a worker. Bad settings leave no run behind."""
     name = check_name(name, "run")
+    identity = cohort_id(settings.cohort)
+    cohort = read_cohort(identity)
+    cohort.without(settings.layers)  # Refuses a layer that is not there.
+    layers = [layer for layer in cohort.layers if layer in (settings.layers or cohort.layers)]
+    features, notes = None, list[str]()
+    if settings.genes or settings.without_genes:
+        features, notes = allowed_features(cohort.graph, layers, settings.genes, settings.without_genes)
+        layers = features["layer"].unique().tolist()
+    settings, variants = with_variants(settings, layers) if settings.study else (settings, {})
     settings.check()
     # Defaults are written out, so that the run means the same after a later version changes them.
     parameters = {
@@ -32,21 +47,18 @@ def create_run(name: str, settings: RunSettings) -> Run:
         for model in settings.models
     }
     settings = replace(settings, models=tuple(parameters), parameters=parameters)
-    identity = cohort_id(settings.cohort)
-    cohort = read_cohort(identity)
-    samples, notes = cohort.samples.dropna(subset="label"), []
+    samples = cohort.samples.dropna(subset="label")
+    if settings.holdout is not None and settings.only_sites:
+        samples = samples[site_column(samples, settings.holdout, settings.sites).isin(settings.sites)]
     if settings.shuffle_labels:
-        samples = samples.assign(label=_shuffled(samples, settings.seed))
-    if settings.holdout is None:
-        folds = cross_validation(samples, settings.folds, settings.repeats, settings.seed)
-    else:
-        folds = leave_one_out(samples, settings.holdout, settings.smallest_holdout)
-        if untested := len(samples) - (folds["role"] == "test").sum():
-            notes.append(
-                f"{untested:,} sample(s) are trained on but never tested: their '{settings.holdout}' "
-                "is blank "
-                f"or has fewer than {settings.smallest_holdout} samples."
-            )
+        samples = samples.assign(label=shuffled_labels(samples, settings.seed))
+    folds = _folds(samples, settings)
+    if settings.holdout is not None and (untested := len(samples) - (folds["role"] == "test").sum()):
+        notes.append(
+            f"{untested:,} sample(s) are trained on but never tested: their '{settings.holdout}' is blank, "
+            "not "
+            f"chosen, or has fewer than {settings.smallest_holdout} samples."
+        )
     manifest = {
         "format": FORMAT_VERSION,
         "name": name,
@@ -54,29 +66,34 @@ def create_run(name: str, settings: RunSettings) -> Run:
         "settings": asdict(settings),
         "cohort_id": identity,
         "classes": sorted(samples["label"].unique()),
-        "layers": list(cohort.layers),
+        "layers": layers,
+        "variants": {
+            key: {"layers": each.layers, "shuffled": each.shuffled} for key, each in variants.items()
+        },
+        "comment": "",
         "splits": folds[["repeat", "fold"]].drop_duplicates().to_numpy().tolist(),
         "notes": notes,
         "versions": _versions(),
     }
     path = runs_folder() / f"{slug(name)}-{uuid.uuid4().hex[:8]}"
-    with FileLock(runs_folder() / ".names.lock"):
-        if any(run.name == name for run in list_runs()[0]):
-            raise InputError(f"There is already a run named '{name}'. Choose another name.")
-        with atomically(path) as draft:
-            write_json(draft / "run.json", manifest)
-            samples[["label"]].to_parquet(draft / "labels.parquet")
-            folds.to_parquet(draft / "folds.parquet")
-            cohort.graph.edges.to_parquet(draft / "graph.parquet")
+    with free_name(name), atomically(path) as draft:
+        write_json(draft / "run.json", manifest)
+        samples[["label"]].to_parquet(draft / "labels.parquet")
+        folds.to_parquet(draft / "folds.parquet")
+        cohort.graph.edges.to_parquet(draft / "graph.parquet")
+        if features is not None:
+            features.to_parquet(draft / "features.parquet", index=False)
     return Run.open(path)
 
 
-def _shuffled(samples: pd.DataFrame, seed: int) -> pd.Series:
-    """Labels swapped among patients, so that one patient's samples still agree."""
-    labels = samples.groupby("patient")["label"].min()
-    return samples["patient"].map(
-        pd.Series(np.random.default_rng(seed).permutation(labels.to_numpy()), labels.index)
-    )
+def _folds(samples: pd.DataFrame, settings: RunSettings) -> pd.DataFrame:
+    if settings.holdout is not None:
+        return leave_one_out(samples, settings.holdout, settings.smallest_holdout, settings.sites)
+    if settings.protocol == "published":
+        return published_split(samples, settings.repeats)
+    if settings.protocol == "splits":
+        return random_splits(samples, settings.test_share, settings.repeats, settings.seed)
+    return cross_validation(samples, settings.folds, settings.repeats, settings.seed)
 
 
 def _versions() -> dict[str, str]:

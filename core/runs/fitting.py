@@ -2,14 +2,17 @@
 
 import json
 import time
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import torch
 from threadpoolctl import threadpool_limits
 
 from ..cohort.cohort import Cohort
 from ..errors import listing
+from ..evaluation.splits import shuffled_labels
 from ..evaluation.subsets import subset_key
 from ..explain.attribution import edge_scores, feature_scores
 from ..models.base import Model
@@ -21,44 +24,69 @@ from ..storage import atomically, write_json
 from .folder import Fit, Run
 from .results import LOGIT
 
+EMBEDDING_SIZE = 8
+
 
 def run_fit(run: Run, fit: Fit, device: DeviceChoice) -> None:
-    parameters = run.settings.parameters[fit.model]
-    model = estimator(fit.model)(
-        seed=run.settings.seed + 1000 * fit.repeat + fit.fold, device=device, **parameters
-    )
-    started, cohort = time.perf_counter(), run.cohort()
+    settings, started = run.settings, time.perf_counter()
+    seed = settings.seed + 1000 * fit.repeat + fit.fold
+    model = estimator(fit.model)(seed=seed, device=device, **settings.parameters[fit.model])
     # One thread a fit: sums then round the same way however many fits run side by side.
     torch.set_num_threads(1)
     run.losses_file(fit).parent.mkdir(exist_ok=True)
     with threadpool_limits(1), run.losses_file(fit).open("w", buffering=1, encoding="utf-8") as log:
-        training, test = (cohort, None) if fit.final else _split(run, fit, cohort)
-        model.fit(training, lambda epoch: print(json.dumps(asdict(epoch)), file=log))
+        training, test = _samples(run, fit)
+        tuned = _tuned(model, training, settings.tune)
+        model.set_params(**tuned).fit(training, lambda epoch: print(json.dumps(asdict(epoch)), file=log))
+        fitted, tables = time.perf_counter(), {}
         if test is None:
-            _calibrate_out_of_fold(model, run, fit, cohort.labels)
-        tables = {} if test is None else _test(model, training, test)
+            _calibrate_out_of_fold(model, run, fit, run.table("labels")["label"])
+        else:
+            tables["logits"] = _logits(model, training, test)
+            if not settings.study and len(called := _callable(model, test)):
+                tables |= _explanations(model, called)
+                if fit.repeat == 1:
+                    tables["embedding"] = _embedding(model, _callable(model, run.cohort()))
     with atomically(run.folder(fit)) as draft:
-        model.save(draft)
+        times = {"seconds": time.perf_counter() - started, "training_seconds": fitted - started}
+        write_json(draft / "fit.json", {**times, "device": device, "notes": model.notes_, "tuned": tuned})
+        if not settings.study:
+            model.save(draft)
         for name, table in tables.items():
             table.to_parquet(draft / f"{name}.parquet", index=False, compression="zstd")
-        write_json(
-            draft / "fit.json",
-            {"seconds": time.perf_counter() - started, "device": device, "notes": model.notes_},
-        )
 
 
-def _split(run: Run, fit: Fit, cohort: Cohort) -> tuple[Cohort, Cohort]:
-    folds = run.table("folds")
-    rows = folds[(folds["repeat"] == fit.repeat) & (folds["fold"] == fit.fold)]
-    training, test = (cohort.take(rows.loc[rows["role"] == role, "sample"]) for role in ("train", "test"))
-    return training, test
+def _samples(run: Run, fit: Fit) -> tuple[Cohort, Cohort | None]:
+    """What this model or variant trains on, and what it is tested on."""
+    training, test = (run.cohort(), None) if fit.final else run.split(fit)
+    hidden = set(run.layers) - set(run.layers_of(fit.model))
+    training = training.without(hidden)
+    training = training.take(training.ids[training.presence().any(axis=1)])
+    if run.variants.get(fit.model, {}).get("shuffled"):
+        labels = shuffled_labels(training.samples, run.settings.seed + 1000 * fit.repeat + fit.fold)
+        training = replace(training, samples=training.samples.assign(label=labels))
+    return training, None if test is None else test.without(hidden)
 
 
-def _test(model: Model, training: Cohort, test: Cohort) -> dict[str, pd.DataFrame]:
-    """Raw logits for each subset of layers, and the test patients' attributions."""
+def _tuned(model: Model, training: Cohort, trials: int) -> dict[str, Any]:
+    if not trials:
+        return {}
+    from ..models.tuning import tune  # Optuna is slow to load.
+
+    return tune(model, training, trials)
+
+
+def _callable(model: Model, cohort: Cohort) -> Cohort:
+    return cohort.take(cohort.ids[cohort.presence()[model.scaler_.layers].any(axis=1)])
+
+
+def _logits(model: Model, training: Cohort, test: Cohort) -> pd.DataFrame:
+    """Raw held-out and test logits for each subset of layers."""
+    if len(uncalled := test.ids.difference(_callable(model, test).ids)):
+        model.notes_.append(f"Samples with no layer that was used got no call: {listing(uncalled)}.")
     logits = [
         table.add_prefix(LOGIT).assign(
-            role=role, layers=subset_key(subset), temperature=model.temperatures(cohort, subset)
+            role=role, layers=subset_key(subset), temperature=model.temperatures(cohort, subset)[table.index]
         )
         for role, cohort, by_subset in (
             ("held_out", training, model.held_out_),
@@ -66,15 +94,24 @@ def _test(model: Model, training: Cohort, test: Cohort) -> dict[str, pd.DataFram
         )
         for subset, table in by_subset.items()
     ]
-    tables = {"logits": pd.concat(logits).reset_index(names="sample")}
-    called = test.presence()[model.scaler_.layers].any(axis=1)
-    if not called.all():
-        model.notes_.append(f"Samples with no layer that was used got no call: {listing(test.ids[~called])}.")
-    if called.any() and isinstance(model, Differentiable):
-        tables["features"] = feature_scores(model, test.take(test.ids[called]))
-        if isinstance(model, GcoaNet):
-            tables["edges"] = edge_scores(model, test.take(test.ids[called]))
+    return pd.concat(logits).reset_index(names="sample")
+
+
+def _explanations(model: Model, test: Cohort) -> dict[str, pd.DataFrame]:
+    tables = {}
+    if isinstance(model, Differentiable):
+        tables["features"] = feature_scores(model, test)
+    if isinstance(model, GcoaNet):
+        tables["edges"] = edge_scores(model, test)
     return tables
+
+
+def _embedding(model: Model, everyone: Cohort) -> pd.DataFrame:
+    """The leading components of every sample's embedding. Those trained on serve to line the folds up."""
+    points = model.embed(model.inputs(everyone))
+    left, sizes, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+    table = pd.DataFrame((left * sizes)[:, :EMBEDDING_SIZE], everyone.ids)
+    return table.add_prefix("e").reset_index(names="sample")
 
 
 def _calibrate_out_of_fold(model: Model, run: Run, fit: Fit, labels: pd.Series) -> None:

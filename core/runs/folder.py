@@ -1,16 +1,20 @@
 """A run's folder in the workspace. docs/storage.md describes its files."""
 
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
+from filelock import FileLock
 
 from ..cohort.cohort import Cohort
 from ..cohort.store import read_cohort
 from ..errors import InputError, listing
 from ..models.registry import estimator
-from ..storage import read_manifest, workspace
+from ..storage import read_manifest, slug, workspace
 from .settings import RunSettings
 
 if TYPE_CHECKING:
@@ -47,25 +51,32 @@ class Run:
     layers: list[str]
     splits: list[tuple[int, int]]
     notes: list[str]
+    variants: dict[str, dict[str, Any]]
+    comment: str
 
     @classmethod
     def open(cls, path: Path) -> Self:
         manifest = read_manifest(path / "run.json")
         try:
-            settings = RunSettings(
-                **{**manifest["settings"], "models": tuple(manifest["settings"]["models"])}
-            )
-            plain = {
-                key: manifest[key] for key in ("name", "created", "cohort_id", "classes", "layers", "notes")
-            }
+            stored: dict[str, Any] = manifest["settings"]
+            stored.update({key: tuple(value) for key, value in stored.items() if isinstance(value, list)})
+            settings = RunSettings(**stored)
+            keys = "name", "created", "cohort_id", "classes", "layers", "notes", "variants", "comment"
+            plain = {key: manifest[key] for key in keys}
             return cls(
                 path,
                 settings=settings,
                 splits=[(repeat, fold) for repeat, fold in manifest["splits"]],
                 **plain,
             )
-        except (KeyError, TypeError, ValueError) as error:
+        except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise InputError(f"The folder {path} is damaged: run.json is incomplete.") from error
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Run) and self.path == other.path
+
+    def __hash__(self) -> int:
+        return hash(self.path)
 
     @property
     def id(self) -> str:
@@ -75,22 +86,26 @@ class Run:
         return [Fit(model, repeat, fold) for repeat, fold in self.splits]
 
     def fits(self) -> list[Fit]:
-        """Everything that the worker has to do."""
-        return [fit for model in self.settings.models for fit in (*self.folds(model), Fit(model))]
+        """Everything that the worker has to do. A study has no final models."""
+        finals = not self.settings.study
+        return [fit for model in self.settings.models for fit in (*self.folds(model), *[Fit(model)] * finals)]
+
+    def layers_of(self, model: str) -> list[str]:
+        return self.variants.get(model, {}).get("layers") or self.layers
 
     def folder(self, fit: Fit) -> Path:
         """Exists only once the fit is complete."""
-        return self.path / "models" / fit.model / fit.key
+        return self.path / "models" / _file_name(fit.model) / fit.key
 
     def losses_file(self, fit: Fit) -> Path:
         """Exists from the moment the fit begins."""
-        return self.path / "losses" / f"{fit.model}-{fit.key}.jsonl"
+        return self.path / "losses" / f"{_file_name(fit.model)}-{fit.key}.jsonl"
 
     def has_losses(self, fit: Fit) -> bool:
         return self.losses_file(fit).exists() and self.losses_file(fit).stat().st_size > 0
 
     def failure_file(self, model: str) -> Path:
-        return self.path / "failures" / f"{model}.json"
+        return self.path / "failures" / f"{_file_name(model)}.json"
 
     def finished_models(self) -> list[str]:
         """The models that have every fold, and so can be compared."""
@@ -115,18 +130,48 @@ class Run:
         )
 
     def cohort(self) -> Cohort:
-        """The labelled samples, with the labels and the edges that this run trains on."""
-        labels = self.table("labels")["label"]
+        """The labelled samples, with the labels, features and edges that this run trains on."""
         cohort = read_cohort(self.cohort_id)
-        samples = cohort.samples.assign(label=labels)
+        cohort = cohort.without([layer for layer in cohort.layers if layer not in self.layers])
+        if self.settings.genes or self.settings.without_genes:
+            cohort = cohort.with_features(dict(list(self.table("features").groupby("layer")["feature"])))
+        samples = cohort.samples.assign(label=self.table("labels")["label"])
         return replace(
             cohort, samples=samples, graph=replace(cohort.graph, edges=self.table("graph"))
         ).labelled()
 
+    def split(self, fit: Fit) -> tuple[Cohort, Cohort]:
+        """A fold's training and test samples."""
+        cohort, folds = self.cohort(), self.table("folds")
+        rows = folds[(folds["repeat"] == fit.repeat) & (folds["fold"] == fit.fold)]
+        training, test = (cohort.take(rows.loc[rows["role"] == role, "sample"]) for role in ("train", "test"))
+        return training, test
+
     def load_model(self, fit: Fit) -> "Model":
+        self.require_weights()
         if not self.folder(fit).exists():
             raise InputError(f"The run '{self.name}' has no fitted '{fit.model}' for {fit.key}.")
         return estimator(fit.model).load(self.folder(fit), read_cohort(self.cohort_id))
+
+    def require_weights(self) -> None:
+        if self.settings.study:
+            raise InputError(
+                f"The run '{self.name}' is a study, which keeps only its calls. Choose an ordinary run."
+            )
+
+
+def _file_name(model: str) -> str:
+    """A variant's name may hold a layer's, which is the user's text."""
+    return model if model == slug(model) else f"{slug(model)}-{zlib.crc32(model.encode()):08x}"
+
+
+@contextmanager
+def free_name(name: str) -> Iterator[None]:
+    """Refuse a name that a run has, and let no other process take it meanwhile."""
+    with FileLock(runs_folder() / ".names.lock"):
+        if any(run.name == name for run in list_runs()[0]):
+            raise InputError(f"There is already a run named '{name}'. Choose another name.")
+        yield
 
 
 def runs_folder() -> Path:

@@ -1,6 +1,7 @@
 """Tables read from a run's finished models. Nothing here needs torch."""
 
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -23,22 +24,22 @@ NETWORK_MODEL = "gcoanet"
 
 
 def predictions(
-    run: Run, models: Sequence[str] = (), without: Collection[str] = (), *, calibrated: bool = True
+    run: Run,
+    models: Sequence[str] = (),
+    without: Collection[str] = (),
+    *,
+    calibrated: bool = True,
+    role: str = "test",
 ) -> pd.DataFrame:
     """Out-of-fold calls: `sample, model, repeat, fold, label, predicted` and `p:<class>`.
 
-    With `without`, those layers are masked, and a sample that has no other gets no row.
+    With `without`, those layers are masked, and a sample that has no other gets no row. The role
+    `held_out` gives each fold's validation patients in place of its test patients.
     """
-    shown = subset_key(_shown(run, without))
     tables = []
     for model in finished(run, models):
-        for fit in run.folds(model):
-            logits = run.table("logits", fit)
-            tables.append(
-                logits[(logits["role"] == "test") & (logits["layers"] == shown)].assign(
-                    model=model, repeat=fit.repeat, fold=fit.fold
-                )
-            )
+        logits, shown = stored_logits(run, model), subset_key(shown_layers(run, model, without))
+        tables.append(logits[(logits["role"] == role) & (logits["layers"] == shown)].assign(model=model))
     rows = pd.concat(tables, ignore_index=True)
     raw = rows[[LOGIT + name for name in run.classes]].to_numpy()
     probabilities = softmax(raw / rows[["temperature"]].to_numpy() if calibrated else raw, axis=1)
@@ -50,8 +51,15 @@ def predictions(
     return calls
 
 
+@lru_cache(32)
+def stored_logits(run: Run, model: str) -> pd.DataFrame:
+    """Every fold's logits of a finished model. They never change, so callers share the table."""
+    tables = [run.table("logits", fit).assign(repeat=fit.repeat, fold=fit.fold) for fit in run.folds(model)]
+    return pd.concat(tables, ignore_index=True)
+
+
 def metrics(run: Run, models: Sequence[str] = (), without: Collection[str] = ()) -> pd.DataFrame:
-    """`model, metric, mean, sd, folds`, over the test folds."""
+    """`model, metric, mean, sd, folds, worst`, over the test folds."""
     return summarise(fold_scores(predictions(run, models, without)))
 
 
@@ -72,7 +80,9 @@ def subnetwork(run: Run, subtype: str, model: str = NETWORK_MODEL, budget: int |
     finished(run, [model])
     scores = _scores(run, model, "edges", subtype)
     if scores.empty:
-        raise InputError("GCOA-Net passed no messages along edges in this run, so it has no subnetwork.")
+        raise InputError(
+            "GCOA-Net passed no messages along known edges in this run, so it has no subnetwork."
+        )
     levels = (
         _scores(run, model, "features", subtype)
         .groupby(["layer", "feature"], as_index=False)[["level"]]
@@ -90,6 +100,17 @@ def notes(run: Run) -> list[str]:
     return list(dict.fromkeys([*map(str, read_cohort(run.cohort_id).report.notes), *run.notes, *from_fits]))
 
 
+def fit_details(run: Run, models: Sequence[str] = ()) -> pd.DataFrame:
+    """Rows of `model, repeat, fold, training_seconds, device`, and each setting that was tuned."""
+    rows = []
+    for fit in (fit for model in finished(run, models) for fit in run.folds(model)):
+        stored = read_json(run.folder(fit) / "fit.json")
+        rows.append(
+            vars(fit) | {key: stored[key] for key in ("training_seconds", "device")} | stored["tuned"]
+        )
+    return pd.DataFrame(rows)
+
+
 def find_class(run: Run, name: str) -> str:
     """The run's class of this name, in any letter case."""
     matches = (
@@ -103,6 +124,7 @@ def find_class(run: Run, name: str) -> str:
 
 
 def _scores(run: Run, model: str, table: str, subtype: str | None) -> pd.DataFrame:
+    run.require_weights()
     fits = [fit for fit in run.folds(model) if (run.folder(fit) / f"{table}.parquet").exists()]
     if not fits:
         raise InputError(f"The run '{run.name}' has no attributions for '{model}'.")
@@ -133,13 +155,13 @@ def finished(run: Run, models: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(models)) or ready
 
 
-def _shown(run: Run, without: Collection[str]) -> tuple[str, ...]:
+def shown_layers(run: Run, model: str, without: Collection[str]) -> tuple[str, ...]:
     if unknown := [layer for layer in without if layer not in run.layers]:
         raise InputError(f"There is no layer {listing(unknown)}. The layers are {listing(run.layers, 20)}.")
-    shown = tuple(sorted(set(run.layers).difference(without)))
+    shown = tuple(sorted(set(run.layers_of(model)).difference(without)))
     if not shown:
         raise InputError("At least one layer has to remain.")
-    if shown not in layer_subsets(run.layers):
+    if shown not in layer_subsets(run.layers_of(model)):
         raise InputError(
             f"With {len(run.layers)} layers a run keeps results only for all, all but one, and each alone."
         )

@@ -1,5 +1,6 @@
 """Choices that are remembered from page to page."""
 
+import pandas as pd
 import streamlit as st
 
 from core.evaluation.metrics import METRICS, summarise
@@ -26,17 +27,12 @@ def choose_subtype(run: Run) -> str:
     return st.selectbox("Subtype", run.classes, key="subtype", bind="query-params", width=260)
 
 
-def choose_metric() -> str:
-    metric = st.selectbox(
+def choose_metric(scores: pd.DataFrame, key: str = "metric") -> str:
+    return st.selectbox(
         "Score",
-        list(METRICS),
+        scores["metric"].unique().tolist(),
         format_func=lambda name: METRICS[name].title,
-        key="metric",
+        key=key,
         persist_state="session",
         width=260,
     )
-    st.caption(
-        f"{METRICS[metric].meaning} Each dot is a test fold; the diamond is the mean ± one standard "
-        "deviation."
-    )
-    return metric

@@ -7,8 +7,9 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from core.csv_text import to_csv
+from core.errors import InputError
 from core.evaluation.metrics import METRICS
-from core.runs.export import to_csv
 from core.storage import ROOT
 
 from .text import plain
@@ -25,14 +26,36 @@ def link(page: str, label: str, icon: str = "arrow_forward", **query: str) -> No
     st.page_link(path, label=plain(label), icon=f":material/{icon}:", query_params=query or None)
 
 
-def chart(figure: go.Figure, name: str, alt: str) -> None:
-    """The figure's toolbar saves it as `name`.svg."""
+def chart(figure: go.Figure, name: str, alt: str, *, clickable: bool = False) -> dict[str, Any]:
+    """The figure's toolbar saves it as `name`.svg. A clickable one returns the point clicked, if any."""
     config = {
         "displaylogo": False,
         "modeBarButtons": [["toImage", "resetScale2d"]],
         "toImageButtonOptions": {"format": "svg", "filename": name},
     }
-    st.plotly_chart(figure, key=f"chart-{name}", config=config, alt=alt)
+    if not clickable:
+        st.plotly_chart(figure, key=f"chart-{name}", config=config, alt=alt)
+        return {}
+    event = st.plotly_chart(
+        figure, key=f"chart-{name}", config=config, alt=alt, on_select="rerun", selection_mode="points"
+    )
+    return dict(next(iter(event["selection"]["points"]), {}))
+
+
+def numbers(form: str, *columns: str) -> dict[str, Any]:
+    """One number format for these columns of a table."""
+    return dict.fromkeys(columns, st.column_config.NumberColumn(format=form))
+
+
+def lazy_tabs(key: str, views: Mapping[str, Callable[[], None]]) -> None:
+    """Tabs of which only the open one is worked out. Its bad input leaves the rest of the page standing."""
+    for tab, view in zip(st.tabs(list(views), key=key, on_change="rerun"), views.values(), strict=True):
+        if tab.open:
+            with tab:
+                try:
+                    view()
+                except InputError as error:
+                    st.info(plain(error))
 
 
 def table(rows: pd.DataFrame, name: str, columns: Mapping[str, Any] | None = None) -> None:

@@ -1,11 +1,15 @@
 """The form that starts a run. A model's controls are made from its declared settings."""
 
+from typing import Any
+
 import streamlit as st
 
+from core.cohort.cohort import Cohort
+from core.cohort.restriction import split_names
 from core.cohort.store import cohort_names, load_cohort
 from core.errors import InputError
 from core.models.device import probe_device
-from core.models.registry import MODELS, model_settings, title
+from core.models.registry import MAIN_MODELS, MODELS, model_settings, title
 from core.runs.control import launch
 from core.runs.folder import list_runs
 from core.runs.settings import RunSettings
@@ -14,64 +18,121 @@ from core.settings import settings_of
 from .controls import control, controls
 from .text import plain
 
+PROTOCOLS = {
+    "k-fold": "Cross-validation",
+    "splits": "Random splits",
+    "published": "Published split",
+    "holdout": "Hold out sites",
+}
 _device = st.cache_data(show_spinner="Looking for a GPU")(probe_device)
 
 
 def launch_form() -> None:
     declared = settings_of(RunSettings)
     with st.container(horizontal=True):
-        suggested = _free_name()
-        name = (
-            st.text_input("Name", placeholder=suggested, key="new-name", persist_state="session") or suggested
-        )
-        cohort = st.selectbox("Cohort", cohort_names(), key="new-cohort", persist_state="session")
-        values = {key: control("new-run", key, declared.pop(key)) for key in ("folds", "repeats")}
+        suggested = free_run_name("run")
+        name = st.text_input("Name", placeholder=suggested, **_kept("name")) or suggested
+        values: dict[str, Any] = {"cohort": st.selectbox("Cohort", cohort_names(), **_kept("cohort"))}
+    cohort = load_cohort(values["cohort"])
+    values |= _protocol(cohort)
     models = [
         model
         for model, entry in MODELS.items()
         if st.checkbox(
-            f"**{entry.title}** · {entry.summary}", True, key=f"new-model-{model}", persist_state="session"
+            f"**{entry.title}** · {entry.summary}", model in MAIN_MODELS, **_kept(f"model-{model}")
         )
     ]
+    with st.expander("Use only some layers or genes"):
+        values["layers"] = tuple(
+            st.multiselect("Layers", list(cohort.layers), placeholder="All", **_kept("layers"))
+        )
+        for column, key, label in zip(
+            st.columns(2),
+            ("genes", "without_genes"),
+            ("Only these genes", "Leave these genes out"),
+            strict=True,
+        ):
+            values[key] = split_names(
+                column.text_area(label, placeholder="Symbols or ids, in any layout", **_kept(key))
+            )
     with st.expander("Expert settings"):
         run_tab, *model_tabs = st.tabs(["Run", *map(title, models)])
         with run_tab:
-            columns = [column for column in load_cohort(cohort).samples if column not in ("label", "patient")]
-            holdout = st.selectbox(
-                "Hold out by",
-                columns,
-                None,
-                placeholder="Random folds",
-                help="Test on each value of this column in turn, such as each hospital, in place of "
-                "random folds.",
-                key="new-holdout",
-                persist_state="session",
+            values |= controls(
+                "new-run", {key: declared[key] for key in ("tune", "seed", "device", "shuffle_labels")}
             )
-            values |= controls("new-run", declared)
         parameters = {}
         for model, tab in zip(models, model_tabs, strict=True):
             with tab:
                 parameters[model] = controls(f"new-{model}", model_settings(model))
     if st.button("Start training", type="primary", icon=":material/play_arrow:"):
-        try:
-            run = launch(
-                name,
-                RunSettings(
-                    cohort=cohort, models=tuple(models), parameters=parameters, holdout=holdout, **values
-                ),
-            )
-        except InputError as error:
-            st.error(plain(error))
-        else:
-            st.session_state.update({"launched": run.name, "show_tab": "Results"})
-            del st.session_state["new-name"]
-            st.rerun()
+        start_run(name, RunSettings(models=tuple(models), parameters=parameters, **values))
     device = _device()
     st.caption(plain(f"It will train on the {'CPU' if values['device'] == 'cpu' else device.name}."))
     if device.advice:
         st.warning(plain(device.advice), title="Your graphics card cannot be used")
 
 
-def _free_name() -> str:
+def start_run(name: str, settings: RunSettings) -> None:
+    try:
+        run = launch(name, settings)
+    except InputError as error:
+        st.error(plain(error))
+    else:
+        st.session_state.update({"launched": run.name, "show_tab": "Results"})
+        st.session_state.pop("new-name", None)
+        st.rerun()
+
+
+def start_from(settings: RunSettings) -> None:
+    """Fill the form with a run's settings, and open it."""
+    state = {f"run-{name}": getattr(settings, name) for name in settings_of(settings)}
+    state |= {"cohort": settings.cohort, "layers": list(settings.layers), "sites": list(settings.sites)}
+    state |= {key: ", ".join(getattr(settings, key)) for key in ("genes", "without_genes")}
+    state |= {f"model-{model}": model in settings.models for model in MODELS}
+    if settings.holdout is not None:
+        state |= {"run-protocol": "holdout", "holdout": settings.holdout}
+    for model, values in settings.originals().parameters.items():
+        kinds = {name: type(declared.default) for name, declared in model_settings(model).items()}
+        state |= {f"{model}-{name}": kinds[name](value) for name, value in values.items()}
+    st.session_state.update({f"new-{key}": value for key, value in state.items()} | {"show_tab": "New run"})
+
+
+def free_run_name(stem: str) -> str:
     taken = {run.name for run in list_runs()[0]}
-    return next(name for number in range(1, len(taken) + 2) if (name := f"run {number}") not in taken)
+    return next(name for number in range(1, len(taken) + 2) if (name := f"{stem} {number}") not in taken)
+
+
+def _protocol(cohort: Cohort) -> dict[str, Any]:
+    declared = settings_of(RunSettings)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        chosen = st.selectbox(
+            "Test by",
+            list(PROTOCOLS),
+            format_func=PROTOCOLS.__getitem__,
+            help="GCOA-Net's paper uses 5 folds with 5 repeats, and MOGOLA's 5 random splits that test 30%.",
+            **_kept("run-protocol"),
+        )
+        if chosen != "holdout":
+            names = {"k-fold": ["folds"], "splits": ["test_share"]}.get(chosen, [])
+            return {"protocol": chosen} | {
+                key: control("new-run", key, declared[key]) for key in (*names, "repeats")
+            }
+        columns = sorted(
+            cohort.samples.columns.drop(["label", "patient"]),
+            key=lambda name: name != cohort.roles.get("batch"),
+        )
+        if not (column := st.selectbox("Column", columns, **_kept("holdout"))):
+            raise InputError(
+                "This cohort has no column of sites. Import it with one, or choose another test."
+            )
+        known = cohort.labelled().samples[column].astype("str").value_counts().index[:200]
+        sites = tuple(
+            st.multiselect("Sites to test", known, placeholder="All that are large enough", **_kept("sites"))
+        )
+        key = "only_sites" if sites else "smallest_holdout"
+        return {"holdout": column, "sites": sites, key: control("new-run", key, declared[key])}
+
+
+def _kept(name: str) -> dict[str, Any]:
+    return {"key": f"new-{name}", "persist_state": "session"}

@@ -17,6 +17,8 @@ def choose_run() -> None:
         by_name = {run.name: run for run in runs}
         if launched := st.session_state.pop("launched", None):
             st.session_state["run"] = launched
+        if st.session_state.get("run", runs[0].name) not in by_name:  # It was renamed or deleted.
+            st.session_state["run"] = runs[0].name
         run = by_name[st.selectbox("Run", list(by_name), key="run", bind="query-params")]
         st.session_state["chosen_run"] = run
         seen = _milestone(run)

@@ -34,8 +34,8 @@ def words(test):
     [
         ("overview", "of unseen patients correctly", 2),
         ("data", "664 samples in 3 layers", 5),
-        ("runs", "of unseen patients correctly", 3),
-        ("reliability", "Deferring the least sure", 2),
+        ("runs", "of unseen patients correctly", 2),
+        ("reliability", "Deferring the least sure", 1),
         ("biomarkers", "GCOA-Net's A subnetwork", 4),
     ],
 )
@@ -50,6 +50,25 @@ def test_a_run_without_results_offers_to_resume(cohort, page):
     save_cohort(cohort, "small")
     create_run("example", RunSettings(cohort="small"))
     assert "Resume" in [button.label for button in opened(page).button]
+
+
+@pytest.mark.parametrize(
+    ("page", "key", "tab", "sentence"),
+    [
+        ("runs", "results-tab", "Is the gap real?", "corrected test"),
+        ("runs", "results-tab", "By class", "Precision is the share"),
+        ("runs", "results-tab", "Map", "An embedding is"),
+        ("runs", "results-tab", "Survival", "no survival data"),
+        ("runs", "results-tab", "Training", "Loss is how wrong"),
+        ("runs", "runs-tab", "Studies", "Shuffled labels"),
+        ("runs", "runs-tab", "Rename, repeat or delete", "small, 3 folds"),
+        ("reliability", "reliability-tab", "Deferring unsure calls", "Aiming at 80%"),
+        ("reliability", "reliability-tab", "Prediction sets", "Aiming at 95%"),
+        ("reliability", "reliability-tab", "Confidently wrong", "got a wrong call"),
+    ],
+)
+def test_each_tab_draws(run, page, key, tab, sentence):
+    assert sentence in words(opened(page, **{key: tab}))
 
 
 def test_runs_are_compared_in_one_table(run):

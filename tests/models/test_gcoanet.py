@@ -1,8 +1,10 @@
+import numpy as np
 import pytest
 import torch
 from torch.testing import assert_close
 from torch_geometric.nn import RGCNConv
 
+from core.knowledge.rewiring import rewire
 from core.models.gcoanet.attention import AttentionPool
 from core.models.gcoanet.model import NO_EDGES, GcoaNet
 from core.models.gcoanet.relation import Relation
@@ -54,10 +56,18 @@ def test_the_graph_penalty_equals_the_mean_over_edges(links):
     assert_close(relation(*links[2]).roughness(mirnas, genes), expected)
 
 
-def test_edge_gate_gradients_equal_finite_differences(links):
-    mirnas = torch.randn(SIZES[2], PATIENTS, WIDTH, dtype=torch.double, requires_grad=True)
-    gates = torch.rand(6, dtype=torch.double, requires_grad=True)
-    assert torch.autograd.gradcheck(relation(*links[2]).double(), (mirnas, gates))
+def test_open_gates_change_nothing(links):
+    mirnas, edges = torch.randn(SIZES[2], PATIENTS, WIDTH), relation(*links[2])
+    assert_close(edges(mirnas, torch.ones(6, PATIENTS)), edges(mirnas))
+
+
+def test_rewiring_keeps_degrees_and_moves_edges():
+    sources, targets = np.nonzero(np.random.default_rng(0).random((30, 40)) < 0.1)
+    moved = rewire(sources, targets, 0)
+    assert sorted(moved) == sorted(targets)
+    pairs = set(zip(sources, moved, strict=True))
+    assert len(pairs) == len(targets)
+    assert len(pairs & set(zip(sources, targets, strict=True))) < 0.3 * len(targets)
 
 
 def test_attention_gives_an_excluded_item_no_weight():

@@ -4,6 +4,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
+from core.models.linear import fit_linear
 from core.models.logistic.model import Logistic
 from core.models.preprocessing import rank_features
 from core.models.stack.experts import RIDGE_PENALTIES, kernel_ridge
@@ -28,6 +29,12 @@ def test_logistic_in_the_span_of_the_patients_equals_a_fit_on_all_features():
     values = np.hstack(model.inputs(cohort).values)
     plain = LogisticRegression(C=1 / 3, tol=1e-8).fit(values, cohort.labels)
     np.testing.assert_allclose(model.decision_function(cohort), plain.decision_function(values), atol=0.05)
+
+
+def test_a_fit_on_more_features_than_patients_equals_the_plain_one():
+    values, truth = np.random.default_rng(0).normal(size=(20, 90)).astype(np.float32), np.arange(20) % 3
+    plain = LogisticRegression(C=0.1, tol=1e-8).fit(values, truth)
+    np.testing.assert_allclose(fit_linear(values, truth, 3, 10)[0], plain.coef_, atol=2e-3)
 
 
 def test_a_small_class_gets_its_turn_in_choosing_features():

@@ -6,13 +6,14 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from ...cohort.cohort import Cohort
-from ...knowledge.graph import CPG_GENE
+from ...knowledge.graph import CPG_GENE, MIRNA_GENE
+from ...knowledge.rewiring import rewire
 from ..base import Report
-from ..preprocessing import class_separation
+from ..preprocessing import marker_strength
 from ..training import Network, Patients, Schedule, class_weights, drop_layers, train
 from .network import GcoaNetwork
 from .relation import Relation
@@ -50,9 +51,15 @@ class GcoaNet(GcoaNetSettings, Network[GcoaNetwork]):
 
     def _make_network(self, training: Cohort) -> GcoaNetwork:
         sizes, prior = self.scaler_.sizes, training.graph.edges
+        if self.edges in (CPG_GENE, MIRNA_GENE):
+            prior = prior[prior["relation"] == self.edges]
+        kinds = [training.layers[layer].kind for layer in self.scaler_.layers]
+        self.gene_layers_ = [number for number, kind in enumerate(kinds) if kind == "mrna"]
         relations, rows = [], []
         for (source, target), edges in self._numbered(prior):
             sources, targets = (torch.tensor(edges[end].to_numpy()) for end in ("source_node", "target_node"))
+            if self.edges == "rewired":
+                targets = torch.tensor(rewire(sources.numpy(), targets.numpy(), self.seed))
             relations.append(Relation((source, target), (sizes[source], sizes[target]), sources, targets))
             rows.append(edges.index.to_numpy())
             if edges["relation"].iloc[0] == CPG_GENE:
@@ -62,6 +69,9 @@ class GcoaNet(GcoaNetSettings, Network[GcoaNetwork]):
         self.edges_ = prior.iloc[used].reset_index(drop=True)
         self.relation_edges_ = [np.searchsorted(used, numbers) for numbers in rows]
         return GcoaNetwork(sizes, relations, len(self.classes_), self)
+
+    def _head(self) -> nn.Module:
+        return self.network_.classifier
 
     def _numbered(self, edges: pd.DataFrame) -> list[tuple[tuple[int, int], pd.DataFrame]]:
         """The edges among the scaler's features by pair of layers, with their ends' column numbers."""
@@ -82,10 +92,13 @@ class GcoaNet(GcoaNetSettings, Network[GcoaNetwork]):
         if self.edges_.empty:
             self.notes_.append(NO_EDGES)
         for layer, (values, measured) in enumerate(zip(training.values, training.context[0].T, strict=True)):
-            strength = _marker_strength(
+            strength = WEAKEST_MARKER + marker_strength(
                 values[measured].cpu().numpy(), training.truth[measured].cpu().numpy()
             )
-            network.favour(layer, torch.tensor(strength**self.marker_prior))
+            network.favour(
+                layer,
+                torch.tensor(strength ** (self.marker_prior / (1 if layer in self.gene_layers_ else 2))),
+            )
         weights = class_weights(training.truth, len(self.classes_), self.class_balance)
         # A gene–CpG edge passes messages both ways but is penalised once.
         penalised = {frozenset((r.source_layer, r.target_layer)): r for r in network.relations}.values()
@@ -112,10 +125,3 @@ class GcoaNet(GcoaNetSettings, Network[GcoaNetwork]):
             self.averaging,
         )
         train(network, loss, validation_loss, patients=len(training.truth), schedule=schedule, report=report)
-
-
-def _marker_strength(values: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """How well each feature tells its best class from the rest, against that class's best feature."""
-    separation = class_separation(values, truth).clip(max=0.99)
-    odds = separation / (1 - separation)
-    return (odds / odds.max(axis=1, keepdims=True).clip(min=1e-9)).max(axis=0) + WEAKEST_MARKER

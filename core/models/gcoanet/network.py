@@ -12,10 +12,9 @@ from .relation import Relation
 from .relational_conv import RelationalConv
 from .settings import GcoaNetSettings
 
-# The scaled readout sums about √n embeddings, so small ones keep the first logits small.
-EMBEDDING_SCALE = 0.01
-# Adam moves every parameter at about one pace, and an attention offset has much further to go than a weight.
-SALIENCE_SCALE = 10
+# The scaled readout sums about √n embeddings, so small ones keep the first logits small. They also leave
+# little of the random start in the attributions.
+EMBEDDING_SCALE = 0.001
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +49,7 @@ class GcoaNetwork(nn.Module):
         self.activation = nn.Tanh() if settings.activation == "tanh" else nn.ReLU()
         self.readouts = module_list(AttentionPool(width) for _ in sizes)
         self.salience = nn.ParameterList(torch.zeros(size, 1) for size in sizes)
-        self.salience_scale = SALIENCE_SCALE if settings.node_identity else 0
+        self.salience_scale = int(settings.node_identity)
         self.scales = [size**0.5 if settings.scaled_readout else 1.0 for size in sizes]
         self.fusion = AttentionPool(width)
         self.classifier = nn.Sequential(nn.Dropout(settings.dropout), nn.Linear(width, classes))
@@ -80,4 +79,4 @@ class GcoaNetwork(nn.Module):
     @torch.no_grad()
     def favour(self, layer: int, odds: Tensor) -> None:
         """Start the attention over a layer's nodes in proportion to these positive numbers."""
-        self.salience[layer].copy_((odds.log() - odds.log().mean())[:, None] / SALIENCE_SCALE)
+        self.salience[layer].copy_((odds.log() - odds.log().mean())[:, None])

@@ -11,13 +11,13 @@ class Relation(nn.Module):
     """Edges from the nodes of one layer to those of another, given as node numbers within each.
 
     Activations are [nodes, patients, width]. Read as [nodes, patients × width], one CSR product
-    passes the messages of a whole batch, and no tensor ever has a row per edge and patient.
+    passes the messages of a whole batch, and in training no tensor has a row per edge and patient.
     """
 
     mean: Tensor
     mean_transposed: Tensor
-    by_target: Tensor
-    by_source: Tensor
+    sources: Tensor
+    targets: Tensor
     source_degree: Tensor
     target_degree: Tensor
 
@@ -35,8 +35,8 @@ class Relation(nn.Module):
         buffers = {
             "mean": _csr(_starts(target_degree), sources[by_target], share[by_target], (sizes[1], sizes[0])),
             "mean_transposed": _csr(_starts(source_degree), targets[by_source], share[by_source], sizes),
-            "by_target": by_target,
-            "by_source": by_source,
+            "sources": sources,
+            "targets": targets,
             "source_degree": source_degree.float(),
             "target_degree": target_degree.float(),
         }
@@ -44,8 +44,16 @@ class Relation(nn.Module):
             self.register_buffer(name, buffer, persistent=False)
 
     def forward(self, source: Tensor, gates: Tensor | None = None) -> Tensor:
-        """Each target's mean over its neighbours. `gates` scale the messages, one for each edge."""
-        return _NeighbourMean.apply(source.flatten(1), gates, self).unflatten(1, source.shape[1:])
+        """Each target's mean over its neighbours. [edges, patients] `gates` scale the messages."""
+        if gates is None:
+            return _NeighbourMean.apply(source.flatten(1), self).unflatten(1, source.shape[1:])
+        messages = (
+            source.index_select(0, self.sources)
+            * (gates / self.target_degree[self.targets, None])[:, :, None]
+        )
+        return source.new_zeros(len(self.target_degree), *source.shape[1:]).index_add_(
+            0, self.targets, messages
+        )
 
     def roughness(self, source: Tensor, target: Tensor) -> Tensor:
         """Equation 12: the mean of ‖h(u) − h(v)‖² over edges and patients, as Σ deg·‖h‖² − 2⟨h, Ah⟩."""
@@ -58,26 +66,13 @@ class _NeighbourMean(torch.autograd.Function):
     """The sparse product, with a stored transpose: torch would build one in every backward pass."""
 
     @staticmethod
-    def forward(ctx: Any, source: Tensor, gates: Tensor | None, relation: Relation) -> Tensor:
+    def forward(ctx: Any, source: Tensor, relation: Relation) -> Tensor:
         ctx.relation = relation
-        ctx.save_for_backward(source if gates is not None else None, gates)
-        return _gated(relation.mean, gates, relation.by_target) @ source
+        return relation.mean @ source
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor | None, None]:
-        relation, (source, gates), gradient = ctx.relation, ctx.saved_tensors, gradient.contiguous()
-        gate_gradient = None
-        if ctx.needs_input_grad[1]:
-            products = torch.sparse.sampled_addmm(relation.mean, gradient, source.T, beta=0).values()
-            gate_gradient = torch.empty_like(gates)
-            gate_gradient[relation.by_target] = products * relation.mean.values()
-        return _gated(relation.mean_transposed, gates, relation.by_source) @ gradient, gate_gradient, None
-
-
-def _gated(matrix: Tensor, gates: Tensor | None, order: Tensor) -> Tensor:
-    if gates is None:
-        return matrix
-    return _csr(matrix.crow_indices(), matrix.col_indices(), matrix.values() * gates[order], matrix.shape)
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        return ctx.relation.mean_transposed @ gradient.contiguous(), None
 
 
 def _starts(degree: Tensor) -> Tensor:

@@ -8,7 +8,10 @@ from ...settings import setting
 @dataclass(kw_only=True, eq=False, repr=False)
 class LogisticSettings:
     penalty: float = setting(
-        0.0, "Strength of the L2 penalty (1/C). With 0 the inner folds choose it.", (0, 1e6)
+        0.0,
+        "Strength of the L2 penalty (1/C). With 0 the inner folds choose it.",
+        (0, 1e6),
+        tries=(1.0, 10.0, 100.0, 1000.0),
     )
     inner_folds: int = setting(
         5, "Folds inside the training fold that choose the penalty and the temperature.", (2, 20)

@@ -9,6 +9,14 @@ from .patient_graph import edges_from, nearest_patients
 from .settings import MogolaSettings
 
 
+class Edgeless(nn.Linear):
+    def forward(self, values: Tensor, edges: Tensor | None = None) -> Tensor:
+        return super().forward(values)
+
+
+LAYERS = {"gcn": GCNConv, "gat": GATConv, "linear": Edgeless}
+
+
 class GraphEncoder(nn.Module):
     """Z = GCN(GAT(GCN(X))), plus X·W when `skip` is set, with the classifier of equation 20.
 
@@ -26,7 +34,8 @@ class GraphEncoder(nn.Module):
             "neighbours", torch.tensor(nearest_patients(reference, settings.neighbours)), persistent=False
         )
         self.convolutions = nn.ModuleList(
-            [GCNConv(features, width), GATConv(width, width), GCNConv(width, width)]
+            LAYERS[kind](width if place else features, width)
+            for place, kind in enumerate(settings.graph_layers.split("-"))
         )
         self.skip = nn.Linear(features, width) if settings.skip else None
         self.input_dropout = settings.input_dropout

@@ -24,7 +24,7 @@ class OmicsLinkedAttention(nn.Module):
         self.transform = nn.Linear(block * heads, features, bias=False)
         self.register_buffer("log_column_sums", torch.zeros(heads, units))
 
-    def forward(self, joined: Tensor) -> Tensor:
+    def forward(self, joined: Tensor, present: Tensor | None = None) -> Tensor:
         scores = self._scores(joined)
         sums = scores.logsumexp(dim=0) if self.training else self.log_column_sums
         return self.transform(self.value((scores - sums).softmax(dim=2)).flatten(1))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from ...cohort.cohort import Cohort
@@ -35,6 +35,9 @@ class Mogola(MogolaSettings, Network[MogolaNetwork]):
         return inputs.present, *(
             nearest_patients(reference, self.neighbours, values) for reference, values in layers
         )
+
+    def _head(self) -> nn.Module:
+        return self.network_.fusion.classifier
 
     def _train(self, training: Patients, validation: Patients, report: Report) -> None:
         weights = class_weights(training.truth, len(self.classes_), self.class_balance)
@@ -80,7 +83,7 @@ class Mogola(MogolaSettings, Network[MogolaNetwork]):
             confidence = sum(
                 (gate.loss(embedding, truth, weights) * mask).mean() for gate, embedding, mask in layers
             )
-            return self.confidence_weight * confidence + self.fusion_weight * cross_entropy(
+            return self.gate * self.confidence_weight * confidence + self.fusion_weight * cross_entropy(
                 fusion(embeddings, shown), truth, weights
             )
 
@@ -89,7 +92,7 @@ class Mogola(MogolaSettings, Network[MogolaNetwork]):
             return total(view, drop_layers(present, self.layer_masking), training.truth)
 
         def validation_loss() -> Tensor:
-            fusion.attention.remember(fusion.join(clean, present))
+            fusion.remember(clean, present)
             return cross_entropy(fusion(held, validation.context[0]), validation.truth, weights)
 
         train(

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..blocks import SelfAttention, Vcdn
 from ..modules import module_list
 from .gating import ConfidenceGate
 from .graph_encoder import GraphEncoder
@@ -18,20 +19,52 @@ class Fusion(nn.Module):
 
     def __init__(self, layers: int, classes: int, settings: MogolaSettings) -> None:
         super().__init__()
-        self.gates = module_list(ConfidenceGate(settings.width, classes) for _ in range(layers))
-        self.attention = OmicsLinkedAttention(layers * settings.width, settings.heads, settings.memory_units)
-        self.residual = settings.attention_residual
-        self.classifier = nn.Linear(layers * settings.width, classes)
+        width = settings.width
+        self.gates = module_list(ConfidenceGate(width, classes) for _ in range(layers))
+        self.gated, self.residual = settings.gate, settings.attention_residual
+        self.attention: nn.Module | None = None
+        if settings.fusion == "ola":
+            self.attention = OmicsLinkedAttention(layers * width, settings.heads, settings.memory_units)
+        elif settings.fusion == "self-attention":
+            self.attention = SelfAttention(width, settings.heads)
+        self.classifier = (
+            LabelSpaceFusion(layers, classes, width)
+            if settings.fusion == "vcdn"
+            else nn.Linear(layers * width, classes)
+        )
 
     def forward(self, embeddings: Sequence[Tensor], present: Tensor) -> Tensor:
         joined = self.join(embeddings, present)
-        attended = self.attention(joined)
-        return self.classifier(attended + joined if self.residual else attended)
+        if self.attention is not None:
+            joined = self.attention(joined, present) + self.residual * joined
+        return self.classifier(joined)
 
     def join(self, embeddings: Sequence[Tensor], present: Tensor) -> Tensor:
         """Equation 10, with zeros for a layer that the patient lacks."""
         layers = zip(self.gates, embeddings, present.T, strict=True)
-        return torch.cat([gate(embedding) * shown[:, None] for gate, embedding, shown in layers], dim=1)
+        return torch.cat(
+            [(gate(own) if self.gated else own) * shown[:, None] for gate, own, shown in layers], dim=1
+        )
+
+    def remember(self, embeddings: Sequence[Tensor], present: Tensor) -> None:
+        if isinstance(self.attention, OmicsLinkedAttention):
+            self.attention.remember(self.join(embeddings, present))
+
+
+class LabelSpaceFusion(nn.Module):
+    """The ablation that classifies each layer by itself and joins the results with VCDN."""
+
+    def __init__(self, layers: int, classes: int, width: int) -> None:
+        super().__init__()
+        self.heads = module_list(nn.Linear(width, classes, bias=False) for _ in range(layers))
+        self.vcdn = Vcdn(layers, classes, width)
+
+    def forward(self, joined: Tensor) -> Tensor:
+        # With no bias, the zeros of an absent layer already give uniform probabilities.
+        logits = [
+            head(own) for head, own in zip(self.heads, joined.chunk(len(self.heads), dim=1), strict=True)
+        ]
+        return self.vcdn(logits, joined.new_ones(len(joined), len(logits)))
 
 
 class MogolaNetwork(nn.Module):

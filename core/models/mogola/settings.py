@@ -4,14 +4,30 @@ from dataclasses import dataclass
 
 from ...settings import setting
 
+GRAPH_LAYERS = (
+    *("gcn-gat-gcn", "gat-gat-gcn", "gat-gcn-gat", "gat-gcn-gcn", "gcn-gat-gat"),
+    *("gcn", "gcn-gat", "gcn-gat-gcn-gat", "gcn-gat-gcn-gat-gcn", "linear"),
+)
+
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class MogolaSettings:
     features: int = setting(
-        500, "Features kept of each layer, chosen for each class in turn.", (1, 1_000_000)
+        500, "Features kept of each layer, chosen for each class in turn.", (1, 1_000_000), tries=(200, 1000)
     )
-    neighbours: int = setting(5, "Training patients that each patient is linked to (k).", (1, 100))
+    neighbours: int = setting(
+        5, "Training patients that each patient is linked to (k).", (1, 100), tries=(2, 3, 4, 6, 7, 8, 9, 10)
+    )
     width: int = setting(32, "Length of a patient's embedding in each layer.", (1, 1024))
+    graph_layers: str = setting(
+        "gcn-gat-gcn", "The encoder's layers, in order. Linear uses no graph.", choices=GRAPH_LAYERS
+    )
+    gate: bool = setting(True, "Gate each layer's embedding, and weigh it by its confidence.")
+    fusion: str = setting(
+        "ola",
+        "What joins the layers: Omics-Linked Attention, or what the paper compares it with.",
+        choices=("ola", "self-attention", "vcdn", "none"),
+    )
     heads: int = setting(4, "Heads of the Omics-Linked Attention.", (1, 64))
     memory_units: int = setting(16, "Learnt prototypes that each head attends to.", (2, 1024))
     skip: bool = setting(True, "Add the patient's own values to her graph embedding. The paper does not.")
@@ -22,8 +38,12 @@ class MogolaSettings:
         "clean ones.",
         (0, 256),
     )
-    confidence_weight: float = setting(1.0, "Weight of the gating and confidence loss (λ₁).", (0, 1000))
-    fusion_weight: float = setting(1.0, "Weight of the final classifier's loss (λ₂).", (0.001, 1000))
+    confidence_weight: float = setting(
+        1.0, "Weight of the gating and confidence loss (λ₁).", (0, 1000), tries=(0.01, 0.1, 10.0, 100.0)
+    )
+    fusion_weight: float = setting(
+        1.0, "Weight of the final classifier's loss (λ₂).", (0.001, 1000), tries=(0.01, 0.1, 10.0, 100.0)
+    )
     layer_masking: float = setting(
         0.3, "Chance that one of a patient's layers is hidden in a fusion step. The paper hides none.", (0, 1)
     )
@@ -35,7 +55,7 @@ class MogolaSettings:
         0.5, "Extra weight for small classes: 0 is none, 1 evens the classes out.", (0, 1)
     )
     learning_rate: float = setting(0.002, "Adam's step size.", (1e-6, 1))
-    weight_decay: float = setting(0.05, "Penalty on the size of the weights.", (0, 1))
+    weight_decay: float = setting(0.05, "Penalty on the size of the weights.", (0, 1), tries=(0.01, 0.2))
     averaging: float = setting(
         0.8, "Memory of the moving average of the weights. The paper uses none.", (0, 0.999)
     )

@@ -1,6 +1,6 @@
-"""One layer's two experts: kernel ridge, and logistic regression."""
+"""One layer's three experts: logistic regression, kernel ridge, and a kernel student of all the layers."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -8,64 +8,107 @@ import torch
 from torch import Tensor, nn
 
 from ..linear import fit_linear
-from ..preprocessing import class_separation
+from ..preprocessing import class_separation, marker_strength
 from .settings import StackSettings
 
+EXPERTS = 3
 RIDGE_PENALTIES = np.logspace(-3, 1, 9)
 # Logits span about this many times the range of ridge scores, and the combiner penalises both alike.
 LOGIT_SCALE = 8
+# A kernel's eigendecomposition is cubic in the patients, so beyond this many it takes an even sample.
+MOST_KERNEL_PATIENTS = 1500
+STUDENT_GAMMA = 0.1
 
 
-class LayerExperts(nn.Module):
-    """Maps [patients, features] to [patients, 2, classes] scores, where zero says nothing.
+class KernelExpert(nn.Module):
+    """Ridge regression on the RBF similarity to reference patients, with features weighted by `relevance`."""
 
-    It holds the values of the training patients who have the layer.
-    """
-
-    reference: Tensor
     relevance: Tensor
     dual: Tensor
-    weight: Tensor
-    bias: Tensor
 
-    def __init__(self, reference: np.ndarray, classes: int, settings: StackSettings) -> None:
+    def __init__(self, shape: tuple[int, int], classes: int, gamma: float) -> None:
         super().__init__()
-        patients, features = reference.shape
-        self.gamma, self.penalty = settings.kernel_gamma, settings.linear_penalty
-        self.register_buffer("reference", torch.tensor(reference), persistent=False)
-        shapes = {
-            "relevance": (features,),
-            "dual": (patients, classes),
-            "weight": (classes, features),
-            "bias": (classes,),
-        }
-        for name, shape in shapes.items():
-            self.register_buffer(name, torch.zeros(shape))
+        self.gamma = gamma
+        self.register_buffer("relevance", torch.zeros(shape[1]))
+        self.register_buffer("dual", torch.zeros(shape[0], classes))
 
-    def forward(self, values: Tensor) -> Tensor:
-        linear = nn.functional.linear(values, self.weight, self.bias) / LOGIT_SCALE
-        return torch.stack([self.kernel(values) @ self.dual, linear], dim=1)
+    def forward(self, values: Tensor, reference: Tensor) -> Tensor:
+        return self.kernel(values, reference) @ self.dual
 
-    def kernel(self, values: Tensor) -> Tensor:
-        """RBF similarity to each training patient, with features weighted by their relevance."""
-        ours, theirs = values * self.relevance, self.reference * self.relevance
+    def kernel(self, values: Tensor, reference: Tensor) -> Tensor:
+        ours, theirs = values * self.relevance, reference * self.relevance
         distance = ours.square().sum(1, keepdim=True) + theirs.square().sum(1) - 2 * ours @ theirs.T
         return torch.exp(-self.gamma * distance)
 
-    def fit(self, truth: np.ndarray) -> Self:
-        values, classes = self.reference.cpu().numpy(), len(self.bias)
-        as_tensor: Callable[[np.ndarray], Tensor] = self.reference.new_tensor
-        # Class-size-weighted squared correlations add up to the share of variance between classes,
-        # whose odds are proportional to the F statistic.
-        shares = np.unique(truth, return_counts=True)[1] / len(truth)
-        between = np.minimum((1 - shares) @ class_separation(values, truth), 0.99)
-        self.relevance = nn.functional.normalize(as_tensor(between / (1 - between)), dim=0)
-        targets = np.eye(classes)[truth]
-        self.dual = as_tensor(
-            kernel_ridge(self.kernel(self.reference).cpu().numpy(), targets - targets.mean(axis=0))
+    def fit(self, reference: Tensor, relevance: np.ndarray, targets: np.ndarray) -> None:
+        self.relevance = nn.functional.normalize(reference.new_tensor(relevance), dim=0)
+        kernel = self.kernel(reference, reference).cpu().numpy()
+        self.dual = reference.new_tensor(kernel_ridge(kernel, targets - targets.mean(axis=0)))
+
+
+class LayerExperts(nn.Module):
+    """Maps [patients, features] to [patients, 3, classes] scores, where zero says nothing.
+
+    It holds the values of training patients who have the layer.
+    """
+
+    reference: Tensor
+    weight: Tensor
+    bias: Tensor
+
+    def __init__(self, values: np.ndarray, classes: int, settings: StackSettings) -> None:
+        super().__init__()
+        self.penalty = settings.linear_penalty
+        self.rows = (
+            np.linspace(0, len(values) - 1, min(len(values), MOST_KERNEL_PATIENTS)).round().astype(int)
         )
-        self.weight, self.bias = map(as_tensor, fit_linear(values, truth, classes, self.penalty))
+        self.register_buffer("reference", torch.tensor(values[self.rows]), persistent=False)
+        self.register_buffer("weight", torch.zeros(classes, values.shape[1]))
+        self.register_buffer("bias", torch.zeros(classes))
+        shape = len(self.rows), values.shape[1]
+        self.kernel = KernelExpert(shape, classes, settings.kernel_gamma)
+        self.student = KernelExpert(shape, classes, STUDENT_GAMMA)
+
+    def forward(self, values: Tensor) -> Tensor:
+        linear = nn.functional.linear(values, self.weight, self.bias) / LOGIT_SCALE
+        return torch.stack(
+            [linear, self.kernel(values, self.reference), self.student(values, self.reference)], 1
+        )
+
+    def fit(self, values: np.ndarray, truth: np.ndarray, teacher: np.ndarray) -> Self:
+        """Scaling a feature by its strength as a marker penalises weak ones more: a soft selection."""
+        classes, strength = len(self.bias), marker_strength(values, truth)
+        scale = _unit(strength)
+        weight, bias = fit_linear(values * scale, truth, classes, self.penalty)
+        self.weight, self.bias = self.bias.new_tensor(weight * scale), self.bias.new_tensor(bias)
+        self.kernel.fit(self.reference, strength**0.25, np.eye(classes)[truth[self.rows]])
+        centred = teacher - teacher.mean(axis=0)
+        shared = (centred.T @ values) ** 2 / values.var(axis=0).clip(min=1e-6)
+        relevance = np.sqrt((shared / shared.max(axis=1, keepdims=True).clip(min=1e-9)).max(axis=0))
+        self.student.fit(self.reference, relevance, teacher[self.rows] / LOGIT_SCALE)
         return self
+
+
+def teacher_logits(
+    layers: Sequence[np.ndarray], present: np.ndarray, truth: np.ndarray, classes: int, penalty: float
+) -> np.ndarray:
+    """The training patients' logits from one linear model on every layer.
+
+    They say how typical of each class a patient is, which teaches a weak layer more than her label does.
+    """
+    scaled = []
+    for values, has in zip(layers, present.T, strict=True):
+        if has.any():
+            best = class_separation(values[has], truth[has]).max()
+            scaled.append((values, best * marker_strength(values[has], truth[has])))
+    scale = _unit(np.concatenate([strength for _, strength in scaled]))
+    joined = np.hstack([values for values, _ in scaled]) * scale / np.float32(np.sqrt(len(scaled)))
+    logits = joined @ fit_linear(joined, truth, classes, penalty)[0].T
+    return logits - logits.mean(axis=1, keepdims=True)
+
+
+def _unit(strength: np.ndarray) -> np.ndarray:
+    return (strength / max(1e-9, np.sqrt(np.square(strength).mean()))).astype(np.float32)
 
 
 def kernel_ridge(kernel: np.ndarray, targets: np.ndarray) -> np.ndarray:

@@ -16,10 +16,8 @@ from ..differentiable import Differentiable
 from ..modules import module_list
 from ..preprocessing import Inputs, rank_features
 from .combiner import Combiner
-from .experts import LayerExperts
+from .experts import EXPERTS, LayerExperts, teacher_logits
 from .settings import StackSettings
-
-EXPERTS = 2
 
 
 class StackNetwork(nn.Module):
@@ -53,19 +51,17 @@ class Stack(StackSettings, Differentiable[StackNetwork]):
 
     def _fit(self, cohort: Cohort, report: Report) -> Mapping[Subset, pd.DataFrame]:
         inputs, truth = self._learn_scale(cohort), self._codes(cohort.labels)
-        present, layers = inputs.present, inputs.measured(truth)
-        folds = deal_folds(cohort.samples, self.inner_folds, self.seed)
+        present, folds = inputs.present, deal_folds(cohort.samples, self.inner_folds, self.seed)
+        held = [folds == fold for fold in np.unique(folds)]
         scores = np.zeros((*present.shape, EXPERTS, len(self.classes_)), dtype=np.float32)
-        for number, (layer, measured) in enumerate(zip(layers, present.T, strict=True)):
-            scores[measured, number] = self._cross_fit(*layer, folds[measured])
+        for rows in held:
+            scores[rows] = self._cross_fit(inputs.rows(~rows), truth[~rows], inputs.rows(rows))
 
-        self.scaler_ = self.scaler_.keep([rank_features(*layer)[: self.features] for layer in layers])
+        self.scaler_ = self.scaler_.keep(self._best_features(inputs, truth))
         self._build(cohort)
-        for experts, (_, layer_truth) in zip(self.network_.experts, layers, strict=True):
-            experts.fit(layer_truth)
+        self._fit_experts(self.network_.experts, self.scaler_.transform(cohort), truth)
         self.network_.combiner.fit(scores, present, truth)
 
-        held = [folds == fold for fold in np.unique(folds)]
         combiners = [self._combiner().fit(scores[~rows], present[~rows], truth[~rows]) for rows in held]
 
         def held_out(shown: np.ndarray) -> np.ndarray:
@@ -77,15 +73,31 @@ class Stack(StackSettings, Differentiable[StackNetwork]):
 
         return self._by_subset(cohort, present, held_out)
 
-    def _cross_fit(self, values: np.ndarray, truth: np.ndarray, folds: np.ndarray) -> np.ndarray:
-        """One layer's scores from experts that chose even their features without the patient scored."""
-        scores = np.zeros((len(values), EXPERTS, len(self.classes_)), dtype=np.float32)
-        for held in (folds == fold for fold in np.unique(folds)):
-            if not held.all():
-                chosen = values[:, rank_features(values[~held], truth[~held])[: self.features]]
-                experts = LayerExperts(chosen[~held], len(self.classes_), self).fit(truth[~held])
-                scores[held] = experts(torch.tensor(chosen[held])).numpy()
-        return scores
+    def _best_features(self, inputs: Inputs, truth: np.ndarray) -> list[np.ndarray]:
+        return [
+            rank_features(values, classes)[: self.features] if len(classes) else np.arange(1)
+            for values, classes in inputs.measured(truth)
+        ]
+
+    def _fit_experts(self, experts: Sequence[LayerExperts], inputs: Inputs, truth: np.ndarray) -> None:
+        teacher = teacher_logits(
+            inputs.values, inputs.present, truth, len(self.classes_), self.linear_penalty
+        )
+        for layer, values, has in zip(experts, inputs.values, inputs.present.T, strict=True):
+            if has.any():
+                layer.fit(values[has], truth[has], teacher[has])
+
+    def _cross_fit(self, training: Inputs, truth: np.ndarray, held: Inputs) -> np.ndarray:
+        """Scores of the held patients, from experts that chose even their features without them."""
+        columns = self._best_features(training, truth)
+        training, held = training.columns(columns), held.columns(columns)
+        experts = [LayerExperts(values, len(self.classes_), self) for values, _ in training.measured(truth)]
+        self._fit_experts(experts, training, truth)
+        scores = [layer(torch.tensor(values)) for layer, values in zip(experts, held.values, strict=True)]
+        return torch.stack(scores, dim=1).numpy() * held.present[:, :, None, None]
+
+    def _head(self) -> nn.Module:
+        return self.network_.combiner
 
     def _combiner(self) -> Combiner:
         layers = self.scaler_.layers

@@ -8,11 +8,16 @@ from ...settings import setting
 @dataclass(kw_only=True, eq=False, repr=False)
 class StackSettings:
     features: int = setting(
-        500, "Features kept of each layer, chosen for each class in turn.", (1, 1_000_000)
+        1500,
+        "Features kept of each layer, chosen for each class in turn.",
+        (1, 1_000_000),
+        tries=(100, 500, 5000),
     )
-    linear_penalty: float = setting(30.0, "Strength of the linear experts' L2 penalty (1/C).", (1e-3, 1e6))
+    linear_penalty: float = setting(
+        100.0, "Strength of the linear experts' L2 penalty (1/C).", (1e-3, 1e6), tries=(10.0, 30.0, 300.0)
+    )
     kernel_gamma: float = setting(
-        0.25, "How fast the kernel experts' similarity falls with distance.", (1e-3, 100)
+        0.25, "How fast the kernel experts' similarity falls with distance.", (1e-3, 100), tries=(0.1, 0.6)
     )
     inner_folds: int = setting(
         5, "Folds inside the training fold that score patients for the combiner.", (2, 20)

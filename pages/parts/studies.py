@@ -1,0 +1,32 @@
+"""The studies, each started with one click."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from core.runs.folder import Run
+from core.runs.studies import STUDIES, with_variants
+
+from .launch import free_run_name, start_run
+from .text import plain
+
+
+def study_cards(run: Run) -> None:
+    settings = run.settings.originals()
+    st.caption(
+        plain(
+            "A study trains variants of a model and tests each against the original. It takes the cohort, "
+            "folds "
+            f"and settings of the run '{run.name}'."
+        )
+    )
+    names = [name for name in STUDIES if name != "layers" or len(run.layers) > 1]
+    for start in range(0, len(names), 3):
+        for column, name in zip(st.columns(3), names[start : start + 3], strict=False):
+            study = STUDIES[name]
+            planned = with_variants(replace(settings, study=name, models=study.models), run.layers)[0]
+            with column.container(border=True, height="stretch", vertical_alignment="distribute"):
+                st.markdown(f"**{study.title}**  \n{study.summary}")
+                fits = len(planned.models) * len(run.splits)
+                if st.button(f"Start ({fits} fits)", key=f"study-{name}", icon=":material/play_arrow:"):
+                    start_run(free_run_name(study.title), planned)
