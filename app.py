@@ -13,6 +13,8 @@ PAGES = {
     "runs": "experiment",
     "reliability": "verified",
     "biomarkers": "genetics",
+    "what_if": "tune",
+    "predict": "person_search",
 }
 
 
@@ -20,7 +22,11 @@ def main() -> None:
     st.set_page_config(page_icon=ROOT / "pages" / "icon.svg", layout="wide")
     page = st.navigation(
         [
-            st.Page(ROOT / "pages" / f"{name}.py", title=name.capitalize(), icon=f":material/{icon}:")
+            st.Page(
+                ROOT / "pages" / f"{name}.py",
+                title=name.replace("_", " ").capitalize(),
+                icon=f":material/{icon}:",
+            )
             for name, icon in PAGES.items()
         ]
     )

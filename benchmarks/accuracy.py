@@ -1,4 +1,4 @@
-"""Write docs/results.md: `python -m benchmarks.accuracy`. It takes about an hour on two cores."""
+"""Write docs/results.md: `python -m benchmarks.accuracy`. It takes about half an hour on two cores."""
 
 import sys
 from collections.abc import Iterable, Mapping
@@ -7,13 +7,15 @@ from typing import Any
 
 import pandas as pd
 
+from core.evaluation.abstention import accuracy_coverage
 from core.evaluation.comparison import LEVEL
 from core.evaluation.metrics import METRICS
 from core.evaluation.subsets import layer_subsets
 from core.figures.findings import calibration
 from core.figures.style import with_spread
+from core.figures.what_if import staging_verdict
 from core.models.registry import title
-from core.runs import control, reliability, results
+from core.runs import control, markers, reliability, results, what_if
 from core.runs.comparing import comparisons
 from core.runs.folder import Run, list_runs
 from core.runs.settings import RunSettings
@@ -21,8 +23,10 @@ from core.runs.studies import STUDIES
 from core.storage import ROOT
 
 from . import papers
+from .transfer import transfer_rows
 
 GRID = "mogola-losses"
+PRICES = {"mrna": 300.0, "methylation": 250.0, "mirna": 60.0}
 
 
 def finished_run(name: str, **settings: Any) -> Run:
@@ -70,6 +74,7 @@ def verdicts(run: Run) -> str:
 def trust(run: Run) -> Iterable[dict[str, str]]:
     for model in run.settings.models:
         errors = calibration(results.predictions(run, [model]))
+        curve = accuracy_coverage(results.predictions(run, [model])).set_index("coverage")
         called, sets = (
             reliability.abstention(run, [model], [0.8]).iloc[0],
             reliability.conformal(run, [model], 0.95).iloc[0],
@@ -78,6 +83,7 @@ def trust(run: Run) -> Iterable[dict[str, str]]:
             "Model": title(model),
             "Pooled ECE": f"{errors['ece']:.3f}",
             "ECE if exact, up to": f"{errors['floor_high']:.3f}",
+            "Accuracy of the surest 80%": with_spread(*curve.loc[0.8]),
             "Called when aiming at 80%": with_spread(called["coverage"], called["coverage_sd"]),
             "Accuracy of those": with_spread(called["accuracy"], called["accuracy_sd"]),
             "Coverage of 95% sets": with_spread(sets["coverage"], sets["coverage_sd"]),
@@ -93,6 +99,35 @@ def missing_layers(run: Run) -> Iterable[dict[str, str]]:
                 f"{(calls['label'] == calls['predicted']).mean():.3f} ({calibration(calls)['ece']:.3f})"
             )
         yield row | {"GCOA-Net's paper": str(papers.MISSING.get(hidden, ""))}
+
+
+def staging(run: Run) -> str:
+    summary = what_if.staging_summary(run, what_if.staged_costs(run, "stack", PRICES))
+    return staging_verdict(summary.iloc[(summary["budget"] - PRICES["mrna"] / 2).abs().argmin()])
+
+
+def marker_rows(run: Run) -> Iterable[dict[str, object]]:
+    for model, rows in markers.biomarkers(run).query("layer == 'mrna'").groupby("model", sort=False):
+        her2 = rows[(rows["class"] == "HER2-enriched") & (rows["symbol"] == "ERBB2")]
+        shared = rows.groupby("class")["list_overlap"].first().mean()
+        yield {
+            "Model": title(model),
+            "Top-50 mRNAs that two folds share": f"{shared:.2f}",
+            "Rank of ERBB2": her2["rank"].min(),
+        }
+
+
+def subnetwork_rows(run: Run) -> Iterable[dict[str, object]]:
+    for budget in None, 200:
+        table = markers.subnetwork_summary(run, budget)
+        edges = markers.subnetwork(run, "HER2-enriched", budget=budget).edges
+        yield {
+            "Edges": f"{table['edges'].mean():.0f}" + " (default)" * (budget is None),
+            "Edges that two folds share": f"{table['edge_overlap'].mean():.2f}",
+            "Nodes": f"{table['node_overlap'].mean():.2f}",
+            "Classes that beat the degree null": f"{(table['null_p'] < LEVEL).sum()} of {len(table)}",
+            "ERBB2's first regulators": ", ".join(edges.loc[edges["target"] == "ERBB2", "source"].head(3)),
+        }
 
 
 def changes(run: Run) -> pd.DataFrame:
@@ -116,16 +151,20 @@ def study_rows(table: pd.DataFrame) -> Iterable[dict[str, str]]:
 def disagreement(table: pd.DataFrame) -> str:
     costly = table[table["paper"] < 0]
     outside = costly[(costly["paper"] < costly["low"]) | (costly["paper"] > costly["high"])]
+    rewired = table.set_index("model").loc["gcoanet: rewired"]
     confirmed = (costly["p_adjusted"] < LEVEL) & (costly["difference"] < 0)
     return (
         f"The papers report a loss for {len(costly)} of these ablations. Here {confirmed.sum()} show a clear "
         "one. "
-        f"The paper's figure lies outside our interval for: {'; '.join(outside['a']) or 'none'}."
+        f"The paper's figure lies outside our interval for: {'; '.join(outside['a']) or 'none'}. "
+        + ("Rewired edges do" if rewired["p"] >= LEVEL else "Rewired edges do not do")
+        + " as well as GCOA-Net's real ones."
     )
 
 
 def main() -> None:
     breast = finished_run("breast", repeats=5)
+    example = finished_run("example")
     rosmap = finished_run("rosmap", cohort="rosmap", protocol="published", repeats=5)
     kidney = finished_run("kidney", cohort="kidney", protocol="splits", repeats=5)
     sites = finished_run("sites", holdout="site", sites=("BH", "A2", "AR", "E2", "AC"), only_sites=True)
@@ -147,6 +186,10 @@ def main() -> None:
             reliability=markdown(trust(breast)),
             sites=leaderboard(sites, "accuracy macro_f1", "Paper's mean, worst", papers.SITES, worst=True),
             missing=markdown(missing_layers(breast)),
+            markers=markdown(marker_rows(example)),
+            subnetworks=markdown(subnetwork_rows(example)),
+            staging=staging(breast),
+            transfer=markdown(transfer_rows(example)),
             rosmap=leaderboard(rosmap, "accuracy f1 auc", "Paper's accuracy", papers.ROSMAP),
             kidney=leaderboard(kidney, "accuracy macro_f1", "Paper's accuracy", papers.KIDNEY),
             disagreement=disagreement(table),

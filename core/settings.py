@@ -49,3 +49,8 @@ def setting(
 def settings_of(declaring: Any) -> dict[str, Setting]:
     """The settings of a dataclass, or of an instance of one."""
     return {item.name: item.metadata["setting"] for item in fields(declaring) if "setting" in item.metadata}
+
+
+def check_settings(instance: Any) -> None:
+    for name, declared in settings_of(instance).items():
+        declared.check(name, getattr(instance, name))

@@ -1,24 +1,32 @@
 from itertools import combinations
+from xml.etree.ElementTree import fromstring
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.metrics import f1_score, log_loss
 
-from core.explain.attribution import integrated_gradients
-from core.explain.biomarkers import across_folds
-from core.explain.subnetwork import node_names, prune
+from core.cohort.cohort import Layer, make_cohort
+from core.explain.ablation import ablation_scores
+from core.explain.attribution import edge_gradients, integrated_edge_gradients, integrated_gradients
+from core.explain.biomarkers import by_fold, overlap
+from core.explain.subnetwork import choose_edges, node_names
 from core.figures.layout import place_nodes
+from core.figures.network import network_drawing
+from core.models.base import Model
 from core.models.registry import MODELS
-from core.runs import results
+from core.runs import markers
 from core.runs.folder import Fit
-from tests.synthetic import CLASSES, PLANTED
+from tests.synthetic import CLASSES, PLANTED, tables
 
 
 @pytest.mark.parametrize("model", MODELS)
 def test_the_planted_features_rank_first(run, model):
-    raised = results.biomarkers(run, [model]).query("direction == 'high' and rank <= 3")
+    raised = markers.biomarkers(run, [model]).query("direction == 'high' and rank <= 3")
     best = raised.groupby(["layer", "class"])["feature"].first()
     for layer, planted in PLANTED.items():
         assert best[layer][list(CLASSES)].tolist() == planted
@@ -35,28 +43,78 @@ def test_integrated_gradients_add_up_to_the_change_in_evidence(run, cohort, name
     np.testing.assert_allclose(found, expected, atol=0.03 * np.abs(expected).max())
 
 
+@pytest.mark.parametrize("name", MODELS)
+def test_fast_ablation_equals_rerunning_the_model(run, name):
+    model, (layers, _) = run.load_model(Fit(name)), tables(patients=12, seed=3, effect=1)
+    layers["mirna"] = Layer("mirna", layers["mirna"].values.iloc[::2])
+    inputs = model.inputs(make_cohort(layers))
+    for layer in range(3):
+        np.testing.assert_allclose(
+            model.ablated(inputs, layer), Model.ablated(model, inputs, layer), atol=2e-4
+        )
+
+
+def test_ablation_scores_are_the_change_in_f1_and_log_loss(run):
+    model, (layers, samples) = run.load_model(Fit("logistic")), tables(patients=60, seed=3, effect=1.5)
+    whole = make_cohort(layers, samples)
+    found = ablation_scores(model, whole).query("layer == 'mrna' and feature == 'ESR1'")
+    layers["mrna"].values["ESR1"] = model.scaler_.moments["mrna"].loc["ESR1", "mean"]
+    before, after = whole, make_cohort(layers, samples)
+    f1, loss = (
+        [f1_score(each.labels, model.predict(each), average="macro") for each in (before, after)],
+        [log_loss(each.labels, model.predict_proba(each)) for each in (before, after)],
+    )
+    assert found["f1_drop"].mean() == pytest.approx(f1[0] - f1[1])
+    assert found["log_loss"].mean() == pytest.approx(loss[1] - loss[0], abs=1e-4)
+
+
+def test_edge_gradients_equal_finite_differences_and_integrate_to_the_whole(run, cohort):
+    model = run.load_model(Fit("gcoanet"), "cpu")
+    inputs = model.inputs(cohort.take(cohort.ids[:3]))
+    values, context = model.tensors(inputs)
+
+    def evidence(gates):
+        logits = model.network_(values, *context, [gates[edges] for edges in model.relation_edges_]).detach()
+        return (logits[:, 1] - logits.mean(dim=1)).numpy()
+
+    ones, slopes = torch.ones(len(model.edges_), 3), edge_gradients(model, inputs, 1)
+    for edge in range(0, len(ones), 5):
+        step = 0.05 * (torch.arange(len(ones)) == edge)[:, None]
+        np.testing.assert_allclose(
+            (evidence(ones + step) - evidence(ones - step)) / 0.1, slopes[:, edge], rtol=0.02, atol=1e-3
+        )
+    total = integrated_edge_gradients(model, inputs, 1, steps=32).sum(axis=1)
+    np.testing.assert_allclose(total, evidence(ones) - evidence(0 * ones), atol=0.02)
+
+
 def test_a_fold_that_left_a_feature_out_counts_as_zero():
-    scores = pd.DataFrame(
-        {"split": [0, 1, 0], "class": "A", "feature": ["x", "x", "y"], "score": [1, 3, 4.0]}
+    scores = pd.DataFrame({"split": [0, 1, 0], "feature": ["x", "x", "y"], "score": [1, 3, 4.0]})
+    assert by_fold(scores, ["feature"], ["score"])[1]["score"].tolist() == [[1, 3], [4, 0]]
+    assert overlap([{1, 2}, {2, 3, 4}, {1, 2, 3}]) == pytest.approx((1 / 2 + 1 + 2 / 3) / 3)
+
+
+def test_lone_pairs_are_pruned_and_a_marker_gene_brings_its_regulators():
+    # Nodes 0 to 3 are genes. The edge 4→0 is a lone pair, and the two weakest lead to gene 3.
+    ends, relations = np.array([[4, 5, 5, 6, 7, 8], [0, 1, 2, 3, 3, 3]]), np.array([0, 1, 1, 1, 1, 0])
+    scores = np.array([9, 8, 7, 3, 2, 1.0])
+    assert choose_edges(scores, np.zeros(9), ends, relations, 2).tolist() == [1, 2]
+    assert choose_edges(scores, np.eye(9)[3], ends, relations, 4).tolist() == [1, 2, 3, 4, 5]
+
+
+def test_a_subnetwork_is_centred_and_exported(run, cohort):
+    found = markers.subnetwork(run, "B", budget=8)
+    edge = found.edges.query("source == 'ERBB2 (CpG)'").iloc[0]
+    ends = (cohort.layers[layer].values["ERBB2"] for layer in ("mrna", "methylation"))
+    assert edge["correlation"] == pytest.approx(np.corrcoef(*ends)[0, 1], abs=1e-5)
+    assert set(nx.parse_graphml(found.graphml()).edges) == set(
+        zip(found.edges["source"], found.edges["target"], strict=True)
     )
-    table = across_folds(scores, ["class"], ["feature"])
-    assert table["score"].tolist() == [2, 2]
-    assert table["sd"].tolist() == pytest.approx([np.std([1, 3], ddof=1), np.std([4, 0], ddof=1)])
-
-
-def test_the_subnetwork_leads_to_the_planted_genes(run):
-    subnetwork = results.subnetwork(run, "B", budget=8)
-    assert subnetwork.edges["score"].is_monotonic_decreasing
-    # Not being A or C is as good a sign of B as its own gene.
-    assert set(subnetwork.edges.groupby("target")["score"].sum().nlargest(3).index) == set(PLANTED["mrna"])
-    assert set(subnetwork.nodes.index) == {*subnetwork.edges["source"], *subnetwork.edges["target"]}
-
-
-def test_pruning_drops_lone_pairs():
-    edges = pd.DataFrame(
-        {"source": list("abc"), "target": list("xxy"), "source_layer": "r", "target_layer": "g"}
-    )
-    assert prune(edges)["source"].tolist() == ["a", "b"]
+    assert len(fromstring(network_drawing(found).svg()).findall("{*}line")) == len(found.edges)
+    near = markers.subnetwork(run, "B", budget=8, centre="myc").edges
+    assert set(near.query("target == 'MYC'")["source"]) == {
+        *cohort.graph.edges.query("target == 'MYC'")["source"],
+        "MYC (CpG)",
+    } - {"MYC"}
 
 
 def test_every_node_has_a_name_of_its_own():

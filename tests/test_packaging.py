@@ -21,6 +21,7 @@ ORDER = [
     "models",
     "explain",
     "runs",
+    "prediction",
     "figures",
     "cli",
 ]

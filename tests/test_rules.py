@@ -17,7 +17,7 @@ from core.evaluation.metrics import fold_scores, summarise
 from core.figures import findings
 from core.figures.comparison import fold_plot, leaderboard
 from core.models.registry import MODELS
-from core.runs import results
+from core.runs import markers, results
 from core.runs.create import create_run
 from core.runs.fitting import run_fit
 from core.runs.folder import Fit, open_run
@@ -113,7 +113,7 @@ def test_4_every_figure_comes_from_this_run_with_its_spread():
 def test_5_the_same_seed_gives_the_same_result_from_python_and_the_command_line(run, capsys):
     changes = [f"--set={model}.{key}={value}" for model in QUICK for key, value in QUICK[model].items()]
     assert main(["train", "small", "--name", "again", "--folds", "3", *changes]) == 0
-    for table in results.predictions, results.biomarkers:
+    for table in results.predictions, markers.biomarkers:
         tolerance = 0.02 if "on the GPU" in capsys.readouterr().err else 0
         pd.testing.assert_frame_equal(table(open_run("again")), table(run), rtol=0, atol=tolerance)
     other = create_run("other seed", replace(run.settings, seed=1))
@@ -127,7 +127,7 @@ def test_6_training_and_reading_use_no_network(cohort, monkeypatch):
     monkeypatch.setattr(socket, "getaddrinfo", lambda *arguments, **_: attempts.append(arguments))
     run = laid_out(cohort, "offline")
     fill(run, "gcoanet")
-    assert len(results.subnetwork(run, "A").edges)
+    assert len(markers.subnetwork(run, "A").edges)
     assert not attempts
 
 

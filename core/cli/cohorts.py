@@ -2,6 +2,7 @@
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -61,7 +62,7 @@ def layer_requests(options: argparse.Namespace) -> tuple[LayerRequest, ...]:
     files: dict[str, list[Path]] = {}
     for name, path in (pair(text, "--layer NAME=FILE") for text in options.layer):
         files.setdefault(name, []).append(Path(path).expanduser())
-    chosen: dict[str, dict[str, str]] = {name: {} for name in files}
+    chosen: dict[str, dict[str, Any]] = {name: {} for name in files}
     for key, declared in settings_of(LayerRequest).items():
         for name, value in (pair(text, f"{flag(key)} LAYER=VALUE") for text in getattr(options, key)):
             if name not in files:

@@ -1,6 +1,7 @@
 """The commands that train, list and read runs."""
 
 import argparse
+import sys
 import tomllib
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +16,7 @@ from ..files import read_text
 from ..models.registry import MAIN_MODELS, MODELS, model_settings
 from ..runs import control, results
 from ..runs.comparing import comparisons
-from ..runs.export import TABLES, Query, export
+from ..runs.export import TABLES, Query, export, subnetworks
 from ..runs.folder import Run, list_runs, open_run
 from ..runs.settings import RunSettings
 from ..runs.status import Progress, status
@@ -48,6 +49,9 @@ def add_commands(commands: Commands) -> None:
     repeated(tables, "model", "MODEL", "repeat for several (default: all that have finished)")
     tables.add_argument("--class", dest="subtype", metavar="CLASS", help="only this class")
     repeated(tables, "without", "LAYER", "mask this layer; repeat for several")
+    tables.add_argument(
+        "--format", choices=("csv", "graphml", "svg"), default="csv", help="for one subnetwork"
+    )
     add_settings(tables, Query)
 
     paired = command(commands, "compare", _compare, "test the differences between the models of runs")
@@ -134,6 +138,16 @@ def _follow(run: Run) -> None:
 def _export(options: argparse.Namespace) -> None:
     run = open_run(options.run)
     query = Query(options.model, options.subtype, tuple(options.without), **given_settings(options, Query))
+    if options.format != "csv":
+        if options.table != "subnetwork" or not query.subtype:
+            raise InputError(f"Only a subnetwork can be written as {options.format}, and it needs --class.")
+        from ..figures.network import network_drawing  # Plotly is slow to load.
+
+        (found,) = subnetworks(run, query).values()
+        sys.stdout.buffer.write(
+            (network_drawing(found).svg() if options.format == "svg" else found.graphml()).encode()
+        )
+        return
     table = export(run, options.table, query)
     if not options.model and (
         unfinished := [m for m in run.settings.models if m not in run.finished_models()]

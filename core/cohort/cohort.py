@@ -72,6 +72,10 @@ class Cohort:
         """The samples that have a label."""
         return self if self.labels.notna().all() else self.take(self.ids[self.labels.notna()])
 
+    def measured(self, layers: Collection[str] = ()) -> Self:
+        """The samples that have any of these layers, or any at all."""
+        return self.take(self.ids[self.presence().filter(layers or self.layers).any(axis=1)])
+
     def with_features(self, features: Mapping[str, Collection[str]]) -> Self:
         """Only these features of these layers."""
         layers = {

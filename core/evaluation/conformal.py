@@ -4,7 +4,10 @@ import math
 
 import numpy as np
 
+from ..errors import InputError
 from .calls import Calls
+
+LEVEL = 0.95
 
 
 def fewest_for_guarantee(level: float) -> int:
@@ -17,6 +20,8 @@ def cutoffs(held_out: Calls, level: float, *, by_class: bool) -> np.ndarray:
 
     The true class is then in the set for this share of all patients or, `by_class`, of each class's.
     """
+    if not 0 < level < 1:
+        raise InputError(f"A level is a share between 0 and 1, such as 0.9, and not {level:g}.")
     of_truth = held_out.probabilities[np.arange(len(held_out.truth)), held_out.truth]
     groups = [
         of_truth[held_out.truth == number] if by_class else of_truth

@@ -1,20 +1,22 @@
 """What each feature and edge adds to a class, for patients that the model did not train on."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
-from captum.attr import IntegratedGradients
+from captum.attr import IntegratedGradients, Saliency
 from torch import Tensor
 
 from ..cohort.cohort import Cohort
 from ..knowledge.graph import EDGE_KEY
+from ..models.base import Model
 from ..models.differentiable import Differentiable
 from ..models.gcoanet.model import GcoaNet
 from ..models.preprocessing import Inputs
 
-STEPS = 12
+STEPS, EDGE_STEPS = 12, 4
 
 
 def integrated_gradients(model: Differentiable, inputs: Inputs, target: int) -> list[np.ndarray]:
@@ -22,37 +24,71 @@ def integrated_gradients(model: Differentiable, inputs: Inputs, target: int) -> 
 
     The path starts at the training means. Her context, such as her neighbours in MOGOLA, stays fixed.
     """
-    layers = len(inputs.values)
-    method = IntegratedGradients(
-        lambda *tensors: _evidence(model.network_(tensors[:layers], *tensors[layers:]))
-    )
-    parts = []
-    for rows in model.passes(np.arange(len(inputs.present)), copies=STEPS):
+    return _attribute(IntegratedGradients, model, inputs, STEPS, target=target, n_steps=STEPS)
+
+
+def patient_evidence(model: Differentiable, inputs: Inputs, targets: np.ndarray) -> np.ndarray:
+    """[patients, features of all layers] Integrated Gradients, each patient's for her own target class."""
+    evidence = np.zeros((len(targets), sum(model.scaler_.sizes)), np.float32)
+    for target in np.unique(targets):
+        evidence[targets == target] = np.hstack(
+            integrated_gradients(model, inputs.rows(targets == target), int(target))
+        )
+    return evidence
+
+
+def saliency(model: Differentiable, inputs: Inputs, target: int) -> list[np.ndarray]:
+    """[patients, features] per layer: how steeply the evidence moves with each value."""
+    return _attribute(Saliency, model, inputs, 1, target=target)
+
+
+def _attribute(
+    method: Any, model: Differentiable, inputs: Inputs, copies: int, **options: int
+) -> list[np.ndarray]:
+    layers, parts = len(inputs.values), []
+    explainer = method(lambda *tensors: _evidence(model.network_(tensors[:layers], *tensors[layers:])))
+    for rows in model.passes(np.arange(len(inputs.present)), copies):
         values, context = model.tensors(inputs.rows(rows))
-        parts.append(method.attribute(values, target=target, additional_forward_args=context, n_steps=STEPS))
+        values = tuple(layer.requires_grad_() for layer in values)
+        parts.append(explainer.attribute(values, additional_forward_args=context, **options))
     return [torch.cat(layer).detach().float().cpu().numpy() for layer in zip(*parts, strict=True)]
 
 
 def feature_scores(model: Differentiable, patients: Cohort) -> pd.DataFrame:
-    """Rows of `class, layer, feature, score, level`: means over a class's patients who have the layer.
+    """Rows of `class, layer, feature, level` and a column for each method of attributing that class.
 
-    `score` is the attribution to that class, and `level` the standardised value.
+    They are means over the class's patients who have the layer. `level` is the standardised value.
     """
     tables = []
-    for target, members in _classes(model, patients):
-        attributions = integrated_gradients(model, members, target)
+    for target, members in by_class(model, patients):
+        found = {
+            "level": list(members.values),
+            "integrated": integrated_gradients(model, members, target),
+            "saliency": saliency(model, members, target),
+        }
+        if isinstance(model, GcoaNet):
+            found["attention"] = model.attention(members)
         for number, (layer, moments) in enumerate(model.scaler_.moments.items()):
             if (measured := members.present[:, number]).any():
-                columns = {
-                    "score": attributions[number][measured].mean(axis=0),
-                    "level": members.values[number][measured].mean(axis=0),
-                }
+                means = {name: layers[number][measured].mean(axis=0) for name, layers in found.items()}
                 tables.append(
                     pd.DataFrame(
-                        {"class": model.classes_[target], "layer": layer, "feature": moments.index, **columns}
+                        {"class": model.classes_[target], "layer": layer, "feature": moments.index, **means}
                     )
                 )
     return pd.concat(tables, ignore_index=True)
+
+
+def layer_scores(model: Model, patients: Cohort) -> pd.DataFrame:
+    """Rows of `class, layer, weight`: the mean attention or confidence, if the model has either."""
+    rows = [
+        (model.classes_[target], layer, float(weight[has].mean()))
+        for target, members in by_class(model, patients)
+        if (weights := model.layer_weights(members)) is not None
+        for layer, weight, has in zip(model.scaler_.layers, weights.T, members.present.T, strict=True)
+        if has.any()
+    ]
+    return pd.DataFrame(rows, columns=["class", "layer", "weight"])
 
 
 def edge_gradients(model: GcoaNet, inputs: Inputs, target: int, opening: float = 1.0) -> np.ndarray:
@@ -66,19 +102,30 @@ def edge_gradients(model: GcoaNet, inputs: Inputs, target: int, opening: float =
     return torch.cat(slopes).cpu().numpy()
 
 
+def integrated_edge_gradients(
+    model: GcoaNet, inputs: Inputs, target: int, steps: int = EDGE_STEPS
+) -> np.ndarray:
+    """[patients, edges]: what each edge adds to the evidence as all gates open from zero to one."""
+    return np.mean(
+        [edge_gradients(model, inputs, target, (step + 0.5) / steps) for step in range(steps)], axis=0
+    )
+
+
 def edge_scores(model: GcoaNet, patients: Cohort) -> pd.DataFrame:
-    """Rows of `class`, the edge and its signed `score`. It is empty unless real edges carry messages."""
+    """Rows of `class`, the edge, and its mean absolute `plain` and `integrated` gradient.
+
+    It is empty unless real edges carry messages.
+    """
     edges = model.edges_[EDGE_KEY]
     if edges.empty or not model.depth or model.edges == "rewired":
-        return edges.iloc[:0].assign(**{"class": "", "score": 0.0})
+        return edges.iloc[:0].assign(**{"class": "", "plain": 0.0, "integrated": 0.0})
     tables = [
         edges.assign(
-            **{
-                "class": model.classes_[target],
-                "score": np.abs(edge_gradients(model, members, target)).mean(0),
-            }
+            **{"class": model.classes_[target]},
+            plain=np.abs(edge_gradients(model, members, target)).mean(axis=0),
+            integrated=np.abs(integrated_edge_gradients(model, members, target)).mean(axis=0),
         )
-        for target, members in _classes(model, patients)
+        for target, members in by_class(model, patients)
     ]
     return pd.concat(tables, ignore_index=True)
 
@@ -88,7 +135,7 @@ def _evidence(logits: Tensor) -> Tensor:
     return logits - logits.mean(dim=1, keepdim=True)
 
 
-def _classes(model: Differentiable, patients: Cohort) -> Iterator[tuple[int, Inputs]]:
+def by_class(model: Model, patients: Cohort) -> Iterator[tuple[int, Inputs]]:
     inputs = model.inputs(patients)
     for target, name in enumerate(model.classes_):
         if (members := (patients.labels == name).to_numpy()).any():

@@ -1,17 +1,21 @@
-"""Biomarker rankings."""
+"""Biomarker rankings, and the markers' values."""
 
+from collections.abc import Sequence
+
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from .style import GREY, HIGH, LOW, named_ticks, new_figure, text
+from .style import GREY, HIGH, LOW, class_colour, named_ticks, new_figure, text
 
 
 def marker_bars(markers: pd.DataFrame) -> go.Figure:
     """One class and layer's markers, strongest first, with the spread between folds."""
     markers = markers.reset_index(drop=True)
-    figure = new_figure(x="Evidence for the subtype", height=120 + 26 * len(markers))
-    for direction, colour in ("high", HIGH), ("low", LOW):
-        rows = markers[markers["direction"] == direction]
+    figure = new_figure(x="Score", height=120 + 26 * len(markers))
+    for direction, colour in ("high", HIGH), ("low", LOW), ("varies", GREY):
+        if (rows := markers[markers["direction"] == direction]).empty:
+            continue
         figure.add_bar(
             x=rows["score"],
             y=rows.index,
@@ -29,3 +33,76 @@ def marker_bars(markers: pd.DataFrame) -> go.Figure:
         )
     figure.update_yaxes(named_ticks(markers["symbol"]), range=[len(markers) - 0.4, -0.6], showgrid=False)
     return figure.update_layout(showlegend=True, barmode="overlay")
+
+
+def value_boxes(values: pd.Series, labels: pd.Series, classes: Sequence[str]) -> go.Figure:
+    """One feature's measurements by class."""
+    figure = new_figure(y="Value", height=340)
+    for place, name in enumerate(classes):
+        own = values[labels.reindex(values.index) == name].dropna()
+        marker = {"color": class_colour(name, classes), "size": 4}
+        figure.add_box(
+            y=own,
+            x0=place,
+            marker=marker,
+            boxpoints="all",
+            pointpos=0,
+            jitter=0.6,
+            text=own.index.map(text),
+            hoverinfo="text+y",
+        )
+    return figure.update_xaxes(named_ticks(classes)).update_layout(showlegend=False, margin_t=10)
+
+
+def marker_heat_map(
+    values: pd.DataFrame, symbols: Sequence[str], labels: pd.Series, classes: Sequence[str]
+) -> go.Figure:
+    """Samples × markers, standardised, with the samples in order of their class."""
+    labels = labels.reindex(values.index).sort_values(kind="stable")
+    scores = ((values - values.mean()) / values.std()).loc[labels.index]
+    figure = new_figure(height=130 + 18 * len(symbols))
+    scale = {
+        "colorscale": [LOW, "#F7F7F7", HIGH],
+        "zmin": -2.5,
+        "zmax": 2.5,
+        "colorbar": {"title": "SD", "len": 0.4},
+    }
+    figure.add_heatmap(z=scores.T.round(2), hoverinfo="z", **scale)
+    for name in classes:
+        places = np.flatnonzero(labels == name)
+        line = {"color": class_colour(name, classes), "width": 12}
+        figure.add_scatter(
+            x=places, y=[-1.2] * len(places), mode="lines", line=line, name=text(name), hoverinfo="name"
+        )
+    figure.update_yaxes(
+        named_ticks(symbols), range=[len(symbols) - 0.5, -2], showgrid=False, tickfont_size=12
+    )
+    return figure.update_xaxes(visible=False, range=[-0.5, len(labels) - 0.5])
+
+
+def rank_grid(ranks: pd.DataFrame) -> go.Figure:
+    """Markers × rankings, darker where the rank is better. A blank was not among the model's features."""
+    figure = new_figure(height=220 + 24 * len(ranks))
+    cells = ranks.map(lambda rank: "" if pd.isna(rank) else f"{rank:.0f}")
+    shades = {"colorscale": ["#08519C", "#EEF3F8"], "zmin": 0, "zmax": 2.3, "showscale": False}
+    figure.add_heatmap(
+        z=np.log10(ranks), text=cells, texttemplate="%{text}", hoverinfo="skip", xgap=2, ygap=2, **shades
+    )
+    figure.update_xaxes(named_ticks(ranks.columns), side="top", showgrid=False, tickangle=-40)
+    return figure.update_yaxes(named_ticks(ranks.index), autorange="reversed", showgrid=False).update_layout(
+        margin_r=110
+    )
+
+
+def layer_weight_bars(weights: pd.DataFrame, classes: Sequence[str], axis: str) -> go.Figure:
+    figure, layers = new_figure(y=axis, height=320), pd.Index(weights["layer"].unique())
+    for name, rows in weights.groupby("class"):
+        errors = {"array": rows["sd"], "color": GREY, "thickness": 1}
+        figure.add_bar(
+            x=layers.get_indexer(rows["layer"]),
+            y=rows["weight"],
+            error_y=errors,
+            name=text(name),
+            marker_color=class_colour(name, classes),
+        )
+    return figure.update_xaxes(named_ticks(layers))

@@ -7,6 +7,7 @@ from ..evaluation.calibration import calibration_error, calibration_floor
 from ..evaluation.calls import Calls
 from ..evaluation.comparison import LEVEL
 from ..evaluation.metrics import METRICS
+from ..explain.biomarkers import WHOLE_COHORT
 from ..explain.subnetwork import Subnetwork
 from ..models.registry import title
 from .style import with_spread
@@ -132,10 +133,13 @@ def trust(model: str, predictions: pd.DataFrame, curve: pd.DataFrame) -> str:
 
 def markers(model: str, subtype: str, layer: str, ranked: pd.DataFrame) -> str:
     """From the ranking of one class and layer."""
-    top = ranked[ranked["score"] > 0].head(10)
+    top, subtype = (
+        ranked[ranked["score"] > 0].head(10),
+        "the subtypes" if subtype == WHOLE_COHORT else subtype,
+    )
     if top.empty:
         return f"{title(model)} draws no evidence for {subtype} from {layer}."
-    names = [f"{row.symbol} ({row.direction})" for row in top.head(3).itertuples()]
+    names = [f"{row.symbol} ({row.direction})".removesuffix(" (varies)") for row in top.head(3).itertuples()]
     stable = (top["stability"] >= STABLE).sum()
     return (
         f"In the {layer} layer, {title(model)} recognises {subtype} chiefly by {_join(names)}. "
@@ -145,12 +149,33 @@ def markers(model: str, subtype: str, layer: str, ranked: pd.DataFrame) -> str:
 
 
 def network(subtype: str, subnetwork: Subnetwork) -> str:
-    edges = subnetwork.edges
-    genes = edges.groupby("target")["score"].sum().nlargest(3).index
+    found = subnetwork.summary
+    shared = (
+        ""
+        if np.isnan(found["edge_overlap"])
+        else f" Two folds share {found['edge_overlap']:.0%} of their edges."
+    )
+    verdict = "is more than" if found["null_p"] < LEVEL else "cannot be told from"
     return (
-        f"GCOA-Net's {subtype} subnetwork has {len(subnetwork.nodes)} molecules and {len(edges)} edges, and "
-        f"most weight falls on {_join(list(genes))}. {(edges['stability'] >= STABLE).sum()} of the edges are "
-        f"near the top in at least {STABLE:.0%} of folds."
+        f"GCOA-Net's {subtype} subnetwork has {found['nodes']} molecules and {found['edges']} edges.{shared} "
+        f"It {verdict} "
+        f"a pick of well-connected nodes: its molecules lie {found['shift']:.2f} SD from the cohort's mean, "
+        "and "
+        f"others with as many edges {found['null_shift']:.2f} (p = {found['null_p']:.2g})."
+    )
+
+
+def pathways(terms: pd.DataFrame) -> str:
+    clear = terms[terms["q"] < LEVEL].drop_duplicates("cluster")
+    if clear.empty:
+        return (
+            f"{len(terms)} gene sets pass the filters, but none stands once the number of sets tested is "
+            "allowed for."
+        )
+    names = _join([f"“{name}”" for name in clear["name"].head(2)])
+    return (
+        f"The {terms['markers'].iloc[0]} marker genes are enriched in {len(clear)} cluster(s) of gene sets, "
+        f"led by {names}."
     )
 
 

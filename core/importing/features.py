@@ -19,10 +19,10 @@ _DATE = (
 )
 
 
-def choose_features(
-    names: list[str], values: np.ndarray, kind: str, answers: Collection[str], layer: str, report: Report
-) -> tuple[pd.Index, np.ndarray]:
-    """The usable features' names and column numbers. `answers` are the labels' columns, not to be learnt."""
+def usable_features(
+    names: list[str], kind: str, answers: Collection[str], layer: str, report: Report
+) -> tuple[pd.Series, np.ndarray]:
+    """The names that are features, and their column numbers. `answers` are the labels' columns."""
     features = pd.Series(names, dtype="str")
     if kind != "mirna":
         features = _undo_dates(features, layer, report)
@@ -33,14 +33,23 @@ def choose_features(
         "feature(s) are the labels or describe the samples": features.str.lower().isin(
             map(str.lower, answers)
         ),
-        "feature(s) have no value in any sample": pd.Series(np.isnan(np.fmax.reduce(values, axis=0))),
     }
     kept = pd.Series(True, features.index)
     for reason, unusable in reasons.items():
         report.count("dropped", layer, reason, features[kept & unusable])
         kept &= ~unusable
     features = features[kept]
-    features = features.mask(features == "?", "?" + features.index.astype("str"))
+    return features.mask(features == "?", "?" + features.index.astype("str")), features.index.to_numpy()
+
+
+def choose_features(
+    names: list[str], values: np.ndarray, kind: str, answers: Collection[str], layer: str, report: Report
+) -> tuple[pd.Index, np.ndarray]:
+    """Of the usable features that have values, the most variable for each identifier."""
+    features, columns = usable_features(names, kind, answers, layer, report)
+    blank = np.isnan(np.fmax.reduce(values, axis=0))[columns]
+    report.count("dropped", layer, "feature(s) have no value in any sample", features[blank])
+    features = features[~blank]
     identity = features
     if kind == "mrna":
         genes = match_genes(features.unique().tolist()).set_index("feature")["entrez"]

@@ -59,14 +59,7 @@ def build_layer(
     report.add("read", name, f"Its kind is {said[0]} and its scale is {said[1]}")
     zeros = scales.blanks_are_zeros(values, kind, scale) if asked.blanks == AUTO else asked.blanks == "zero"
     if zeros:
-        report.add(
-            "transformed",
-            name,
-            f"{np.isnan(values).sum():,} blank cell(s) were read as not detected, so zero",
-        )
-        values = np.where(
-            np.isnan(values) & ~np.isnan(values).all(axis=1, keepdims=True), np.float32(0), values
-        )
+        values = scales.fill_blanks(values, name, report)
     values = scales.transform(values, scale, matrix.file)
     if scale in scales.TRANSFORMS:
         report.add("transformed", name, scales.TRANSFORMS[scale])

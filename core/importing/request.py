@@ -9,7 +9,7 @@ from ..errors import InputError, listing
 from ..knowledge.graph import Kind
 from ..knowledge.promoters import ANNOTATIONS
 from ..knowledge.targets import SHIPPED
-from ..settings import setting, settings_of
+from ..settings import check_settings, setting
 from ..storage import check_name
 
 AUTO = "auto"
@@ -19,10 +19,14 @@ SCALES = ("counts", "linear", "log", "beta", "percent", "m-values", "z-scores", 
 
 @dataclass(frozen=True)
 class LayerRequest:
-    """`files` is one table, or the files or folder of single samples that make one up."""
+    """`files` is one table, or the files or folder of single samples that make one up.
+
+    With `alone`, the file of a single sample is enough.
+    """
 
     name: str
     files: tuple[Path, ...]
+    alone: bool = False
     kind: str = setting(
         AUTO, "What was measured. Protein and copy number are 'other'.", choices=(AUTO, *get_args(Kind))
     )
@@ -72,5 +76,4 @@ class ImportRequest:
         if bool(self.time_column) != bool(self.event_column):
             raise InputError("Survival needs both a column of times and a column of events.")
         for part in (self, *self.layers):
-            for name, declared in settings_of(part).items():
-                declared.check(name, getattr(part, name))
+            check_settings(part)

@@ -5,6 +5,7 @@ import warnings
 
 import numpy as np
 
+from ..cohort.report import Report
 from ..errors import AmbiguityError, InputError
 from .matrix import MIRNA, PROBE, Matrix, share_of, share_of_genes
 
@@ -89,6 +90,13 @@ def blanks_are_zeros(values: np.ndarray, kind: str, scale: str) -> bool:
     if kind != "mirna" or scale not in ("counts", "linear", "log"):
         return False
     return bool(np.isnan(values).mean() > 0.05 and 0 < np.nanmin(values) < 1)
+
+
+def fill_blanks(values: np.ndarray, layer: str, report: Report) -> np.ndarray:
+    """A sample with no value at all stays blank: it lacks the layer."""
+    blank = np.isnan(values)
+    report.add("transformed", layer, f"{blank.sum():,} blank cell(s) were read as not detected, so zero")
+    return np.where(blank & ~blank.all(axis=1, keepdims=True), np.float32(0), values)
 
 
 def transform(values: np.ndarray, scale: str, file: str) -> np.ndarray:

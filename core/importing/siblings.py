@@ -32,7 +32,7 @@ def join_siblings(request: LayerRequest) -> Grid:
     ]
     sheets = [path for path in paths if SAMPLE_SHEET.fullmatch(path.name)]
     paths = [path for path in paths if not (path.is_dir() or path in sheets or _CLUTTER.fullmatch(path.name))]
-    if len(paths) < 2:
+    if len(paths) < 2 - request.alone:
         raise InputError(
             f"{request.files[0].name} holds {'the values of one sample' if paths else 'no files'}. Give "
             "every "

@@ -59,13 +59,14 @@ def _pairs() -> set[tuple[str, int]]:
 
 @cache
 def _names() -> dict[str, int]:
-    """Unambiguous upper-case names. A current symbol outranks another gene's alias."""
+    """Unambiguous upper-case names. A current symbol outranks an alias, and a protein's any other."""
     current = _meanings()[: len(table("genes"))]
     rows = pd.concat(
         [
             _meanings().drop_duplicates().drop_duplicates("name", keep=False),
             current.assign(name=current["entrez"].astype("str")),
             current.drop_duplicates("name", keep=False),
+            current[table("genes")["gene_type"] == "protein-coding"].drop_duplicates("name", keep=False),
         ]
     )
     return dict(zip(rows["name"].to_numpy().tolist(), rows["entrez"].tolist(), strict=True))

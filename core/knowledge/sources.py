@@ -61,7 +61,7 @@ SOURCES = {
     ),
     "string": Source(
         "STRING 12",
-        "Protein interactions with their scores (CC BY 4.0). No page uses them yet.",
+        "Protein interactions with their scores (CC BY 4.0).",
         {
             Remote(
                 f"{_STRING}stream/protein.links.v12.0/9606.protein.links.v12.0.min700.txt.gz"
@@ -72,7 +72,7 @@ SOURCES = {
     ),
     "dgidb": Source(
         "DGIdb",
-        "Drugs that act on each gene. No page uses them yet.",
+        "Drugs that act on each gene.",
         {
             Remote(
                 "https://github.com/dgidb/dgidb-data/releases/download/2026-09/interactions.tsv"
@@ -82,7 +82,7 @@ SOURCES = {
     ),
     "kegg": Source(
         "KEGG",
-        "Human pathways, on KEGG's own terms of use. No page uses them yet.",
+        "Human pathways, on KEGG's own terms of use.",
         {
             Remote("https://rest.kegg.jp/link/hsa/pathway", saved_as="members.tsv"): r"^(path:)?hsa\d+\thsa:",
             Remote(

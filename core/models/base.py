@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from ..cohort.cohort import Cohort
 from ..errors import InputError, listing
 from ..evaluation.calibration import fit_temperature
 from ..evaluation.subsets import layer_subsets, nearest_subset, subset_key
-from ..settings import settings_of
+from ..settings import check_settings
 from ..storage import read_json, write_json
 from .device import DeviceChoice
 from .preprocessing import Inputs, Scaler
@@ -49,6 +49,8 @@ class Model(BaseEstimator, ABC):
     each subset of layers, and `notes_` for the user.
     """
 
+    # Whether predicting takes the training patients' measurements, as a kernel or a patient graph does.
+    holds_patients: ClassVar[bool] = False
     seed: int = 0
     device: DeviceChoice = "auto"
 
@@ -70,8 +72,7 @@ class Model(BaseEstimator, ABC):
 
     def fit(self, cohort: Cohort, report: Report = lambda epoch: None) -> Self:
         """Learn from the cohort's labelled samples. `report` hears of each epoch of a network."""
-        for name, declared in settings_of(self).items():
-            declared.check(name, getattr(self, name))
+        check_settings(self)
         cohort = cohort.take(cohort.ids[cohort.labels.notna()].sort_values())
         patients = cohort.samples.groupby("label")["patient"].nunique()
         if len(patients) < 2 or patients.min() < 2:
@@ -100,8 +101,10 @@ class Model(BaseEstimator, ABC):
 
     def predict_proba(self, cohort: Cohort) -> np.ndarray:
         """[samples, classes] probabilities, each row calibrated for the layers that the sample has."""
-        inputs = self.inputs(cohort)
-        return softmax(self._logits(inputs) / self._temperatures(inputs.present)[:, None], axis=1)
+        return self.probabilities(self.inputs(cohort))
+
+    def probabilities(self, inputs: Inputs) -> np.ndarray:
+        return softmax(self._logits(inputs) / self.patient_temperatures(inputs.present)[:, None], axis=1)
 
     def predict(self, cohort: Cohort) -> np.ndarray:
         best = self.decision_function(cohort).argmax(axis=1)
@@ -110,6 +113,22 @@ class Model(BaseEstimator, ABC):
     def embed(self, inputs: Inputs) -> np.ndarray:
         """[patients, any] numbers that the model's last step works from."""
         return self._logits(inputs)
+
+    def ablated(self, inputs: Inputs, layer: int) -> np.ndarray:
+        """[patients, features, classes] logits with each of a layer's features in turn at its training mean.
+
+        This reruns the model. A model that can update its result in place of that overrides it.
+        """
+        logits = []
+        for column in range(inputs.values[layer].shape[1]):
+            values = list(inputs.values)
+            values[layer] = values[layer] * (np.arange(values[layer].shape[1]) != column)
+            logits.append(self._logits(Inputs(tuple(values), inputs.present)))
+        return np.stack(logits, axis=1)
+
+    def layer_weights(self, inputs: Inputs) -> np.ndarray | None:
+        """[patients, layers] attention or confidence, for a model that has them."""
+        return None
 
     def inputs(self, cohort: Cohort) -> Inputs:
         """The cohort as this model sees it."""
@@ -129,7 +148,7 @@ class Model(BaseEstimator, ABC):
     def temperatures(self, cohort: Cohort, shown: Sequence[str]) -> pd.Series:
         """The temperature that each sample gets when only these layers are shown."""
         present = cohort.presence()[list(shown)].reindex(columns=self.scaler_.layers, fill_value=False)
-        return pd.Series(self._temperatures(present.to_numpy(dtype=bool)), cohort.ids)
+        return pd.Series(self.patient_temperatures(present.to_numpy(dtype=bool)), cohort.ids)
 
     def save(self, folder: Path) -> None:
         """Write JSON and safetensors. Training samples are pointed to by id, not copied."""
@@ -198,7 +217,7 @@ class Model(BaseEstimator, ABC):
             ]
         return tables
 
-    def _temperatures(self, present: np.ndarray) -> np.ndarray:
+    def patient_temperatures(self, present: np.ndarray) -> np.ndarray:
         """Each patient takes the temperature of the calibrated subset nearest to her own layers."""
         subsets = np.array([np.isin(self.scaler_.layers, subset) for subset in self.temperatures_])
         return np.array(list(self.temperatures_.values()))[nearest_subset(present, subsets)]

@@ -51,6 +51,6 @@ def tune(model: Model, training: Cohort, trials: int) -> dict[str, Any]:
 
 
 def _loss(model: Model, held: Cohort) -> float:
-    held = held.take(held.ids[held.presence()[model.scaler_.layers].any(axis=1)])
+    held = held.measured(model.scaler_.layers)
     truth = pd.Index(model.classes_).get_indexer(held.labels)
     return float(-np.log(model.predict_proba(held)[np.arange(len(held)), truth].clip(1e-12)).sum())

@@ -30,5 +30,4 @@ def comparisons(runs: Sequence[Run], metric: str = "accuracy", models: Sequence[
     if len(runs) == 1 and first.variants:
         pairs = [(title(model), title(base_model(model))) for model in first.variants]
         pairs = [pair for pair in pairs if set(pair) <= set(tables)]
-    roles = first.table("folds")["role"].value_counts()
-    return compare(tables, metric, roles["test"] / roles["train"], pairs)
+    return compare(tables, metric, first.test_to_train(), pairs)

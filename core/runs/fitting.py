@@ -14,7 +14,8 @@ from ..cohort.cohort import Cohort
 from ..errors import listing
 from ..evaluation.splits import shuffled_labels
 from ..evaluation.subsets import subset_key
-from ..explain.attribution import edge_scores, feature_scores
+from ..explain.ablation import ablation_scores
+from ..explain.attribution import edge_scores, feature_scores, layer_scores
 from ..models.base import Model
 from ..models.device import DeviceChoice
 from ..models.differentiable import Differentiable
@@ -22,7 +23,7 @@ from ..models.gcoanet.model import GcoaNet
 from ..models.registry import estimator
 from ..storage import atomically, write_json
 from .folder import Fit, Run
-from .results import LOGIT
+from .results import LOGIT, out_of_fold_logits
 
 EMBEDDING_SIZE = 8
 
@@ -40,13 +41,14 @@ def run_fit(run: Run, fit: Fit, device: DeviceChoice) -> None:
         model.set_params(**tuned).fit(training, lambda epoch: print(json.dumps(asdict(epoch)), file=log))
         fitted, tables = time.perf_counter(), {}
         if test is None:
-            _calibrate_out_of_fold(model, run, fit, run.table("labels")["label"])
+            # The folds' test logits cover every patient, and the model's own held-out ones may cover few.
+            model.calibrate(out_of_fold_logits(run, fit.model), run.table("labels")["label"])
         else:
             tables["logits"] = _logits(model, training, test)
-            if not settings.study and len(called := _callable(model, test)):
+            if not settings.study and len(called := test.measured(model.scaler_.layers)):
                 tables |= _explanations(model, called)
                 if fit.repeat == 1:
-                    tables["embedding"] = _embedding(model, _callable(model, run.cohort()))
+                    tables["embedding"] = _embedding(model, run.cohort().measured(model.scaler_.layers))
     with atomically(run.folder(fit)) as draft:
         times = {"seconds": time.perf_counter() - started, "training_seconds": fitted - started}
         write_json(draft / "fit.json", {**times, "device": device, "notes": model.notes_, "tuned": tuned})
@@ -56,12 +58,19 @@ def run_fit(run: Run, fit: Fit, device: DeviceChoice) -> None:
             table.to_parquet(draft / f"{name}.parquet", index=False, compression="zstd")
 
 
+def run_ablation(run: Run, fit: Fit, device: DeviceChoice) -> None:
+    """Add the ablation table to a finished fold."""
+    model = run.load_model(fit, device)
+    if len(test := run.split(fit)[1].measured(model.scaler_.layers)):
+        with atomically(run.folder(fit) / "ablation.parquet") as draft:
+            ablation_scores(model, test).to_parquet(draft, index=False, compression="zstd")
+
+
 def _samples(run: Run, fit: Fit) -> tuple[Cohort, Cohort | None]:
     """What this model or variant trains on, and what it is tested on."""
     training, test = (run.cohort(), None) if fit.final else run.split(fit)
     hidden = set(run.layers) - set(run.layers_of(fit.model))
-    training = training.without(hidden)
-    training = training.take(training.ids[training.presence().any(axis=1)])
+    training = training.without(hidden).measured()
     if run.variants.get(fit.model, {}).get("shuffled"):
         labels = shuffled_labels(training.samples, run.settings.seed + 1000 * fit.repeat + fit.fold)
         training = replace(training, samples=training.samples.assign(label=labels))
@@ -76,13 +85,9 @@ def _tuned(model: Model, training: Cohort, trials: int) -> dict[str, Any]:
     return tune(model, training, trials)
 
 
-def _callable(model: Model, cohort: Cohort) -> Cohort:
-    return cohort.take(cohort.ids[cohort.presence()[model.scaler_.layers].any(axis=1)])
-
-
 def _logits(model: Model, training: Cohort, test: Cohort) -> pd.DataFrame:
     """Raw held-out and test logits for each subset of layers."""
-    if len(uncalled := test.ids.difference(_callable(model, test).ids)):
+    if len(uncalled := test.ids.difference(test.measured(model.scaler_.layers).ids)):
         model.notes_.append(f"Samples with no layer that was used got no call: {listing(uncalled)}.")
     logits = [
         table.add_prefix(LOGIT).assign(
@@ -98,7 +103,7 @@ def _logits(model: Model, training: Cohort, test: Cohort) -> pd.DataFrame:
 
 
 def _explanations(model: Model, test: Cohort) -> dict[str, pd.DataFrame]:
-    tables = {}
+    tables = {"layers": layer_scores(model, test)}
     if isinstance(model, Differentiable):
         tables["features"] = feature_scores(model, test)
     if isinstance(model, GcoaNet):
@@ -112,14 +117,3 @@ def _embedding(model: Model, everyone: Cohort) -> pd.DataFrame:
     left, sizes, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
     table = pd.DataFrame((left * sizes)[:, :EMBEDDING_SIZE], everyone.ids)
     return table.add_prefix("e").reset_index(names="sample")
-
-
-def _calibrate_out_of_fold(model: Model, run: Run, fit: Fit, labels: pd.Series) -> None:
-    """The folds' test logits cover every patient, where the final model's own held-out ones may cover few."""
-    logits = pd.concat(run.table("logits", fold) for fold in run.folds(fit.model))
-    logits = logits[logits["role"] == "test"].set_index("sample")
-    columns = [LOGIT + name for name in model.classes_]
-    model.calibrate(
-        {subset: logits.loc[logits["layers"] == subset_key(subset), columns] for subset in model.held_out_},
-        labels,
-    )

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,6 +14,7 @@ from filelock import FileLock
 from ..cohort.cohort import Cohort
 from ..cohort.store import read_cohort
 from ..errors import InputError, listing
+from ..models.device import DeviceChoice
 from ..models.registry import estimator
 from ..storage import read_manifest, slug, workspace
 from .settings import RunSettings
@@ -123,12 +125,17 @@ class Run:
         except (OSError, ValueError) as error:
             raise InputError(f"The run '{self.name}' is damaged: cannot read {path}.") from error
 
+    def test_to_train(self) -> float:
+        roles = self.table("folds")["role"].value_counts()
+        return roles["test"] / roles["train"]
+
     def same_folds(self, other: "Run") -> bool:
         """Whether both runs test the same patients against the same labels."""
         return self.cohort_id == other.cohort_id and all(
             self.table(name).equals(other.table(name)) for name in ("folds", "labels")
         )
 
+    @lru_cache(4)  # noqa: B019 (four runs may outlive their use; a cohort's values are only mapped)
     def cohort(self) -> Cohort:
         """The labelled samples, with the labels, features and edges that this run trains on."""
         cohort = read_cohort(self.cohort_id)
@@ -147,11 +154,11 @@ class Run:
         training, test = (cohort.take(rows.loc[rows["role"] == role, "sample"]) for role in ("train", "test"))
         return training, test
 
-    def load_model(self, fit: Fit) -> "Model":
+    def load_model(self, fit: Fit, device: DeviceChoice = "auto") -> "Model":
         self.require_weights()
         if not self.folder(fit).exists():
             raise InputError(f"The run '{self.name}' has no fitted '{fit.model}' for {fit.key}.")
-        return estimator(fit.model).load(self.folder(fit), read_cohort(self.cohort_id))
+        return estimator(fit.model).load(self.folder(fit), read_cohort(self.cohort_id), device)
 
     def require_weights(self) -> None:
         if self.settings.study:

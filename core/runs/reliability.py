@@ -8,12 +8,11 @@ import pandas as pd
 from ..errors import InputError
 from ..evaluation.abstention import threshold
 from ..evaluation.calls import Calls
-from ..evaluation.conformal import cutoffs, fewest_for_guarantee, prediction_sets
+from ..evaluation.conformal import LEVEL, cutoffs, fewest_for_guarantee, prediction_sets
 from .folder import Run
 from .results import finished, predictions
 
 COVERAGES = (0.9, 0.8, 0.7)
-LEVEL = 0.9
 SURE = 0.9
 EVERYONE = "(all)"
 
@@ -62,7 +61,7 @@ def conformal(
     """
     rows = []
     for model, held_out, test in _folds(run, models, without):
-        sets = prediction_sets(test.probabilities, cutoffs(held_out, _share(level), by_class=by_class))
+        sets = prediction_sets(test.probabilities, cutoffs(held_out, level, by_class=by_class))
         covered, sizes = sets[np.arange(len(sets)), test.truth], sets.sum(axis=1)
         counts = {name: members.sum() for name, members in _groups(held_out)}
         for name, members in _groups(test):
@@ -116,5 +115,5 @@ def _over_folds(rows: list[tuple], keys: list[str], values: list[str]) -> pd.Dat
 
 def _share(value: float) -> float:
     if not 0 < value < 1:
-        raise InputError(f"A coverage or level is a share between 0 and 1, such as 0.9, and not {value:g}.")
+        raise InputError(f"A coverage is a share between 0 and 1, such as 0.9, and not {value:g}.")
     return value

@@ -12,15 +12,12 @@ from ..errors import InputError, listing
 from ..evaluation.calls import PROBABILITY
 from ..evaluation.metrics import fold_scores, summarise
 from ..evaluation.subsets import layer_subsets, subset_key
-from ..explain.biomarkers import rank_biomarkers
-from ..explain.subnetwork import Subnetwork, extract_subnetwork
-from ..knowledge.graph import PriorGraph
 from ..models.registry import entry
 from ..storage import read_json
 from .folder import Run
 
 LOGIT = "z:"
-NETWORK_MODEL = "gcoanet"
+DEFAULT_MODEL = "stack"
 
 
 def predictions(
@@ -58,39 +55,19 @@ def stored_logits(run: Run, model: str) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
+def out_of_fold_logits(run: Run, model: str) -> dict[tuple[str, ...], pd.DataFrame]:
+    """Samples × classes raw test logits, for each subset of layers."""
+    logits = stored_logits(run, model).query("role == 'test'").set_index("sample")
+    columns = [LOGIT + name for name in run.classes]
+    return {
+        subset: logits.loc[logits["layers"] == subset_key(subset), columns]
+        for subset in layer_subsets(run.layers_of(model))
+    }
+
+
 def metrics(run: Run, models: Sequence[str] = (), without: Collection[str] = ()) -> pd.DataFrame:
     """`model, metric, mean, sd, folds, worst`, over the test folds."""
     return summarise(fold_scores(predictions(run, models, without)))
-
-
-def biomarkers(run: Run, models: Sequence[str] = (), subtype: str | None = None) -> pd.DataFrame:
-    """`model, class, layer, feature, symbol, score, rank, stability` and more, from out-of-fold patients."""
-    nodes = read_cohort(run.cohort_id).graph.nodes
-    tables = {
-        model: rank_biomarkers(_scores(run, model, "features", subtype), nodes)
-        for model in finished(run, models)
-    }
-    return pd.concat(tables, names=["model"]).reset_index("model").reset_index(drop=True)
-
-
-def subnetwork(run: Run, subtype: str, model: str = NETWORK_MODEL, budget: int | None = None) -> Subnetwork:
-    """The edges that matter most to one class. `budget` is about how many to keep."""
-    if model != NETWORK_MODEL:
-        raise InputError(f"Only '{NETWORK_MODEL}' has a subnetwork, and '{model}' does not.")
-    finished(run, [model])
-    scores = _scores(run, model, "edges", subtype)
-    if scores.empty:
-        raise InputError(
-            "GCOA-Net passed no messages along known edges in this run, so it has no subnetwork."
-        )
-    levels = (
-        _scores(run, model, "features", subtype)
-        .groupby(["layer", "feature"], as_index=False)[["level"]]
-        .mean()
-    )
-    return extract_subnetwork(
-        scores, levels, PriorGraph(read_cohort(run.cohort_id).graph.nodes, run.table("graph")), budget
-    )
 
 
 def notes(run: Run) -> list[str]:
@@ -111,6 +88,10 @@ def fit_details(run: Run, models: Sequence[str] = ()) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def default_model(run: Run) -> str:
+    return DEFAULT_MODEL if DEFAULT_MODEL in run.settings.models else finished(run, [])[0]
+
+
 def find_class(run: Run, name: str) -> str:
     """The run's class of this name, in any letter case."""
     matches = (
@@ -121,22 +102,6 @@ def find_class(run: Run, name: str) -> str:
     if len(matches) != 1:
         raise InputError(f"There is no class '{name}'. The classes are {listing(run.classes, 20)}.")
     return matches[0]
-
-
-def _scores(run: Run, model: str, table: str, subtype: str | None) -> pd.DataFrame:
-    run.require_weights()
-    fits = [fit for fit in run.folds(model) if (run.folder(fit) / f"{table}.parquet").exists()]
-    if not fits:
-        raise InputError(f"The run '{run.name}' has no attributions for '{model}'.")
-    scores = pd.concat(
-        [run.table(table, fit).assign(split=number) for number, fit in enumerate(fits)], ignore_index=True
-    )
-    if subtype is None:
-        return scores
-    chosen = scores[scores["class"] == find_class(run, subtype)]
-    if chosen.empty and not scores.empty:
-        raise InputError(f"No test fold of this run held a patient of the class '{subtype}'.")
-    return chosen
 
 
 def finished(run: Run, models: Sequence[str]) -> list[str]:

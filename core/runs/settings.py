@@ -8,7 +8,7 @@ from ..cohort.example import EXAMPLE
 from ..errors import InputError, listing
 from ..models.device import DeviceChoice
 from ..models.registry import MAIN_MODELS, base_model, entry, model_settings
-from ..settings import setting, settings_of
+from ..settings import check_settings, setting
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,8 +102,7 @@ class RunSettings:
 
     def check(self) -> None:
         """Refuse what could not run, before anything is written."""
-        for name, declared in settings_of(self).items():
-            declared.check(name, getattr(self, name))
+        check_settings(self)
         if not self.models:
             raise InputError("Choose at least one model.")
         if self.holdout is not None and self.repeats > 1:

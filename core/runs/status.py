@@ -55,6 +55,8 @@ class Progress:
             return f"{self.status.state.capitalize()}: {count} done" + (
                 f", on the {device}." if device else "."
             )
+        if len(self.done) == self.total:
+            return f"Training on the {device} is done. Measuring what each feature adds."
         left = ""
         if time_left and (seconds := self.seconds_left) is not None:
             left = (

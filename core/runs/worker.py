@@ -16,8 +16,10 @@ from filelock import FileLock
 from ..cohort.store import read_cohort
 from ..errors import InputError
 from ..models.device import Device, DeviceChoice, find_device
+from ..models.registry import MAIN_MODELS
 from ..storage import write_json
 from .folder import Fit, Run, runs_folder
+from .markers import lacking_ablation
 from .status import State, failures, record, worker_lock
 
 POLL_SECONDS = 0.2
@@ -72,16 +74,20 @@ def work(run: Run) -> None:
     ):
         for final in (False, True):
             parallel(joblib.delayed(_attempt)(run, fit, device.kind) for fit in waiting if fit.final == final)
+        # The other models' ablation is slow, so it waits until someone asks for it.
+        models = [model for model in run.finished_models() if model in MAIN_MODELS and not run.settings.study]
+        lacking = [fit for model in models for fit in lacking_ablation(run, model)]
+        parallel(joblib.delayed(_attempt)(run, fit, device.kind, ablation=True) for fit in lacking)
 
 
-def _attempt(run: Run, fit: Fit, device: DeviceChoice) -> None:
+def _attempt(run: Run, fit: Fit, device: DeviceChoice, *, ablation: bool = False) -> None:
     """A model that fails is given up, and the others go on."""
     if run.failure_file(fit.model).exists():
         return
     try:
-        from .fitting import run_fit  # Only the processes that train pay for importing it.
+        from .fitting import run_ablation, run_fit  # Only the processes that train pay for importing it.
 
-        run_fit(run, fit, device)
+        (run_ablation if ablation else run_fit)(run, fit, device)
     except Exception as error:
         write_json(run.failure_file(fit.model), _explain(error))
 

@@ -15,17 +15,23 @@ from .uploads import on_disk
 
 def catalogue_form() -> None:
     st.caption("Subtyper uses the network only when you press Download. Nothing about your own data is sent.")
-    entries = catalogue.contents().set_index("name")
-    for column, (kind, rows) in zip(st.columns(2), entries.groupby("type"), strict=True):
+    for column, (kind, rows) in zip(st.columns(2), catalogue.contents().groupby("type"), strict=True):
         with column:
             st.subheader("Cohorts" if kind == "cohort" else "Knowledge")
             for entry in rows.itertuples():
                 with st.container(border=True):
-                    _entry(entry.Index, entry.title, entry.summary, entry.addresses.split(), entry.ready)
+                    _entry(entry.name, entry.title, entry.summary, entry.addresses.split(), entry.ready)
+
+
+def offer(name: str) -> None:
+    """One entry, on the page that needs it."""
+    entry = catalogue.contents().set_index("name").loc[name]
+    with st.container(border=True):
+        _entry(name, entry["title"], entry["summary"], entry["addresses"].split(), entry["ready"])
 
 
 def _entry(name: str, title: str, summary: str, addresses: list[str], ready: bool) -> None:
-    st.markdown(f"**{plain(title)}** `{name}`" + " :green-badge[Ready]" * ready)
+    st.markdown(f"**{plain(title)}** `{name}`" + " :green-badge[Ready]" * bool(ready))
     st.caption(plain(summary))
     with st.container(horizontal=True):
         download = st.button("Download", key=f"fetch-{name}", icon=":material/download:")

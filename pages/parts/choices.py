@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from core.evaluation.metrics import METRICS, summarise
+from core.explain.biomarkers import WHOLE_COHORT
 from core.figures.findings import ranking
 from core.models.registry import title
 from core.runs.folder import Run
@@ -24,7 +25,14 @@ def choose_model(run: Run) -> str:
 
 
 def choose_subtype(run: Run) -> str:
-    return st.selectbox("Subtype", run.classes, key="subtype", bind="query-params", width=260)
+    return st.selectbox(
+        "Subtype",
+        [*run.classes, WHOLE_COHORT],
+        format_func=lambda name: "Whole cohort" if name == WHOLE_COHORT else name,
+        key="subtype",
+        bind="query-params",
+        width=260,
+    )
 
 
 def choose_metric(scores: pd.DataFrame, key: str = "metric") -> str:

@@ -1,5 +1,6 @@
 """Findings, figures and tables, shown the same way on every page."""
 
+import mimetypes
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -65,11 +66,15 @@ def table(rows: pd.DataFrame, name: str, columns: Mapping[str, Any] | None = Non
 
 def download(rows: pd.DataFrame | Callable[[], pd.DataFrame], name: str, label: str = "Download CSV") -> None:
     """A table that is slow to make can be given as a function, which is called on the click."""
+    download_file(lambda: to_csv(rows() if callable(rows) else rows), f"{name}.csv", label)
+
+
+def download_file(make: Callable[[], str | bytes], name: str, label: str) -> None:
     st.download_button(
         label,
-        lambda: to_csv(rows() if callable(rows) else rows),
-        f"{name}.csv",
-        "text/csv",
+        make,
+        name,
+        mimetypes.guess_type(name)[0] or "application/octet-stream",
         key=f"download-{name}",
         on_click="ignore",
         type="tertiary",

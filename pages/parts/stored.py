@@ -1,7 +1,6 @@
 """A run's tables, cached. A finished model's results never change, so its run and name are the key."""
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from core.evaluation.abstention import accuracy_coverage
@@ -9,8 +8,9 @@ from core.evaluation.calls import Calls
 from core.evaluation.metrics import beats_chance, fold_scores, score, summarise
 from core.explain.subnetwork import Subnetwork
 from core.figures import findings
-from core.figures.network import network_figure
-from core.runs import comparing, results
+from core.figures.drawing import Drawing
+from core.figures.network import network_drawing
+from core.runs import comparing, markers, results
 from core.runs.folder import Run
 
 _cached = st.cache_data(hash_funcs={Run: lambda run: str(run.path)}, max_entries=200, show_spinner=False)
@@ -60,14 +60,14 @@ def calibration(run: Run, model: str) -> pd.DataFrame:
 
 
 @_cached
-def biomarkers(run: Run, model: str, subtype: str) -> pd.DataFrame:
-    return results.biomarkers(run, [model], subtype)
+def subnetwork(
+    run: Run, subtype: str, budget: int | None, method: str, centre: str
+) -> tuple[Subnetwork, Drawing]:
+    found = markers.subnetwork(run, subtype, budget=budget, method=method, centre=centre)
+    return found, network_drawing(found)
 
 
-@_cached
-def subnetwork(run: Run, subtype: str, budget: int | None) -> tuple[Subnetwork, go.Figure]:
-    found = results.subnetwork(run, subtype, budget=budget)
-    return found, network_figure(found)
+subnetwork_summary = _cached(markers.subnetwork_summary)
 
 
 def informative(run: Run, model: str) -> bool:

@@ -36,8 +36,11 @@ def run_state(run: Run, *, curves: bool = False) -> None:
             st.button("Resume", on_click=control.start, args=[run], icon=":material/play_arrow:")
 
 
-def require_results(run: Run) -> list[str]:
-    """The finished models. With none, say why and end the page."""
+def require_results(run: Run, *, weights: bool = False) -> list[str]:
+    """The finished models. With none, or with a study where `weights` are needed, say so and end the page."""
+    if weights and run.settings.study:
+        st.info("This run is a study, which keeps only its calls. Choose an ordinary run in the sidebar.")
+        st.stop()
     if not (models := run.finished_models()):
         st.info("Results appear here as soon as the first model has finished its folds.")
         st.stop()

@@ -18,6 +18,13 @@ def go(page, name):
     expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
 
 
+def click(point):
+    """Plotly reports a click only on the point that the mouse has come to rest on."""
+    point.hover(force=True)
+    expect(point.page.locator(".hoverlayer .hovertext").first).to_be_visible()
+    point.click(force=True)
+
+
 def drawn(page, chart):
     expect(page.locator(f".st-key-chart-{chart} .main-svg").first).to_be_visible()
 
@@ -43,8 +50,7 @@ def test_a_run_launched_in_the_app_survives_a_refresh_and_fills_every_view(cohor
     drawn(page, "folds")
     drawn(page, "confusion")
     expect(page.locator(".st-key-chart-folds .modebar-btn[data-title^=Download]")).to_be_attached()
-    page.locator(".st-key-chart-confusion .scatterlayer .point").first.hover(force=True)
-    page.locator(".st-key-chart-confusion .scatterlayer .point").first.click(force=True)
+    click(page.locator(".st-key-chart-confusion .scatterlayer .point").first)
     expect(page.get_by_role("heading", name="A called as A")).to_be_visible()
     go(page, "Reliability")
     drawn(page, "reliability")
@@ -53,6 +59,8 @@ def test_a_run_launched_in_the_app_survives_a_refresh_and_fills_every_view(cohor
     go(page, "Biomarkers")
     expect(page.locator(".st-key-chart-markers-0")).to_contain_text("ESR1")
     expect(page.locator(".st-key-chart-subnetwork")).to_contain_text("ESR1")
+    click(page.locator(".st-key-chart-subnetwork .trace:has(.textpoint) .point").first)
+    expect(page.get_by_role("button", name="Showing the neighbourhood of")).to_be_visible()
 
 
 def test_6_the_app_listens_on_loopback_and_names_stay_text(browser_page, serve):
@@ -103,3 +111,18 @@ def test_uploaded_files_become_a_cohort_after_a_question(run, browser_page, serv
     expect(page.get_by_role("combobox", name="Cohort")).to_have_value("cohort 1")
     saved = load_cohort("cohort 1")
     assert [layer.recipe["scale"] for layer in saved.layers.values()] == ["linear", "beta"]
+
+
+def test_a_layer_is_switched_off_and_a_new_patient_is_scored(run, browser_page, serve, tmp_path):
+    page = browser_page
+    page.goto(f"{serve().address}/what_if?run=example")
+    page.locator(".st-key-shown-mrna label").first.click()
+    expect(page.get_by_text("From methylation + mirna")).to_be_visible()
+    page.get_by_role("tab", name="One patient").click()
+    page.get_by_role("tab", name="Evidence").click()
+    drawn(page, "evidence")
+    go(page, "Predict")
+    tables(patients=3, seed=9)[0]["mrna"].values[:1].T.to_csv(tmp_path / "patient.csv")
+    page.locator("input[type=file]").first.set_input_files(tmp_path / "patient.csv")
+    expect(page.get_by_text("1 got a call")).to_be_visible()
+    drawn(page, "new-patient")

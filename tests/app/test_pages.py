@@ -3,8 +3,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from core.cohort.store import save_cohort
-from core.runs import control, results
+from core.runs import control, markers, results
 from core.runs.create import create_run
+from core.runs.fitting import run_fit
 from core.runs.folder import open_run
 from core.runs.settings import RunSettings
 from core.storage import ROOT
@@ -45,7 +46,7 @@ def test_each_page_shows_its_answer_and_figures(run, page, sentence, charts):
     assert len(test.get("plotly_chart")) == charts
 
 
-@pytest.mark.parametrize("page", ["overview", "runs", "reliability", "biomarkers"])
+@pytest.mark.parametrize("page", ["overview", "runs", "reliability", "biomarkers", "what_if", "predict"])
 def test_a_run_without_results_offers_to_resume(cohort, page):
     save_cohort(cohort, "small")
     create_run("example", RunSettings(cohort="small"))
@@ -62,6 +63,17 @@ def test_a_run_without_results_offers_to_resume(cohort, page):
         ("runs", "results-tab", "Training", "Loss is how wrong"),
         ("runs", "runs-tab", "Studies", "Shuffled labels"),
         ("runs", "runs-tab", "Rename, repeat or delete", "small, 3 folds"),
+        ("biomarkers", "biomarkers-tab", "Heat map and layers", "A column is a patient"),
+        ("biomarkers", "biomarkers-tab", "Agreement", "of these markers are in the top"),
+        ("biomarkers", "biomarkers-tab", "Pathways", "gene sets"),
+        ("biomarkers", "biomarkers-tab", "Hubs and drugs", "DGIdb"),
+        ("biomarkers", "subtype", "(all)", "Overlap is the share"),
+        ("what_if", "shown-mrna", False, "From methylation + mirna"),
+        ("what_if", "what-if-tab", "The data are worse", "0 calls change"),
+        ("what_if", "what-if-tab", "One patient", "Which assay next?"),
+        ("what_if", "what-if-tab", "Assays cost money", "the best fixed set"),
+        ("predict", "predict-tab", "New patients", "Drop in the measurements"),
+        ("predict", "predict-tab", "Save this model", "holds no sample ids"),
         ("reliability", "reliability-tab", "Deferring unsure calls", "Aiming at 80%"),
         ("reliability", "reliability-tab", "Prediction sets", "Aiming at 95%"),
         ("reliability", "reliability-tab", "Confidently wrong", "got a wrong call"),
@@ -69,6 +81,19 @@ def test_a_run_without_results_offers_to_resume(cohort, page):
 )
 def test_each_tab_draws(run, page, key, tab, sentence):
     assert sentence in words(opened(page, **{key: tab}))
+
+
+def test_with_shuffled_labels_no_marker_is_to_be_trusted(cohort):
+    save_cohort(cohort, "small")
+    run = create_run(
+        "example", RunSettings(cohort="small", models=("logistic",), folds=2, shuffle_labels=True)
+    )
+    for fit in run.folds("logistic"):
+        run_fit(run, fit, "cpu")
+    assert any("no marker is to be trusted" in warning.value for warning in opened("biomarkers").warning)
+    assert markers.lacking_ablation(run, "logistic")
+    assert len(markers.biomarkers(run, method="ablation"))
+    assert not markers.lacking_ablation(run, "logistic")
 
 
 def test_runs_are_compared_in_one_table(run):

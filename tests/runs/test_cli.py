@@ -31,6 +31,12 @@ def table(capsys):
         ("conformal", "model class coverage set_size"),
         ("map", "model sample label predicted x y"),
         ("biomarkers", "model class layer feature symbol score rank stability"),
+        ("subsets", "model layers accuracy macro_f1"),
+        ("staging", "model budget fixed_policy"),
+        ("degraded", "model metric mean sd"),
+        ("layer-weights", "model class layer weight sd"),
+        ("subnetwork-summary", "class nodes edges hubs edge_overlap node_overlap"),
+        ("hubs", "model gene degree betweenness stress hub"),
         ("subnetwork", "source target relation score"),
     ],
 )

@@ -10,7 +10,7 @@ from core.cli import main
 from core.cohort.cohort import make_cohort
 from core.cohort.store import save_cohort
 from core.errors import InputError
-from core.runs import control, patients, reliability, results
+from core.runs import control, markers, patients, reliability, results
 from core.runs.comparing import comparisons
 from core.runs.create import create_run
 from core.runs.fitting import run_fit
@@ -109,7 +109,7 @@ def test_the_shuffled_study_finds_that_the_labels_matter():
         "Logistic regression beats Logistic regression: shuffled labels"
     ]
     with pytest.raises(InputError, match="is a study"):
-        results.biomarkers(run)
+        markers.biomarkers(run)
 
 
 def test_only_runs_on_the_same_folds_are_paired():

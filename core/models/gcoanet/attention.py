@@ -17,5 +17,8 @@ class AttentionPool(nn.Module):
         self.score = nn.Linear(width, 1, bias=False)
 
     def forward(self, items: Tensor, offsets: Tensor) -> tuple[Tensor, Tensor]:
-        weights = (self.score(torch.tanh(self.project(items))).squeeze(-1) + offsets).softmax(dim=0)
+        weights = self.scores(items, offsets).softmax(dim=0)
         return (weights.unsqueeze(-1) * items).sum(dim=0), weights
+
+    def scores(self, items: Tensor, offsets: Tensor) -> Tensor:
+        return self.score(torch.tanh(self.project(items))).squeeze(-1) + offsets

@@ -13,8 +13,9 @@ from ...cohort.cohort import Cohort
 from ...knowledge.graph import CPG_GENE, MIRNA_GENE
 from ...knowledge.rewiring import rewire
 from ..base import Report
-from ..preprocessing import marker_strength
+from ..preprocessing import Inputs, marker_strength
 from ..training import Network, Patients, Schedule, class_weights, drop_layers, train
+from .ablation import ablated_logits
 from .network import GcoaNetwork
 from .relation import Relation
 from .settings import GcoaNetSettings
@@ -69,6 +70,27 @@ class GcoaNet(GcoaNetSettings, Network[GcoaNetwork]):
         self.edges_ = prior.iloc[used].reset_index(drop=True)
         self.relation_edges_ = [np.searchsorted(used, numbers) for numbers in rows]
         return GcoaNetwork(sizes, relations, len(self.classes_), self)
+
+    @torch.no_grad()
+    def ablated(self, inputs: Inputs, layer: int) -> np.ndarray:
+        logits = []
+        for rows in self.passes(np.arange(len(inputs.present)), copies=4 + len(self.edges_) // 5000):
+            values, (present,) = self.tensors(inputs.rows(rows))
+            logits.append(ablated_logits(self.network_, values, present, layer).transpose(0, 1))
+        return torch.cat(logits).cpu().numpy()
+
+    @torch.no_grad()
+    def attention(self, inputs: Inputs) -> list[np.ndarray]:
+        """[patients, nodes] for each layer, and then [patients, layers]."""
+        parts = []
+        for rows in self.passes(np.arange(len(inputs.present))):
+            values, (present,) = self.tensors(inputs.rows(rows))
+            found = self.network_.trace(values, present)
+            parts.append([*found.node_attention, found.layer_attention])
+        return [torch.cat(each, dim=1).T.cpu().numpy() for each in zip(*parts, strict=True)]
+
+    def layer_weights(self, inputs: Inputs) -> np.ndarray:
+        return self.attention(inputs)[-1]
 
     def _head(self) -> nn.Module:
         return self.network_.classifier

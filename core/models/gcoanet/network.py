@@ -62,19 +62,27 @@ class GcoaNetwork(nn.Module):
 
     def trace(self, values: Sequence[Tensor], present: Tensor, gates: Sequence[Tensor] | None = None) -> Pass:
         """An absent layer's values are zero and it is left out of the attention over layers."""
-        states = [
+        states = self.embed(values, present)
+        for convolution in self.convolutions:
+            states = [self.activation(state) for state in convolution(states, self.relations, gates)]
+        pools = [self.readouts[layer](state, self.offsets(layer)) for layer, state in enumerate(states)]
+        logits, layer_attention = self.classify([pool for pool, _ in pools], present)
+        return Pass(logits, states, [weights for _, weights in pools], layer_attention)
+
+    def embed(self, values: Sequence[Tensor], present: Tensor) -> list[Tensor]:
+        return [
             (self.input_dropout(layer) * shown[:, None]).T.contiguous().unsqueeze(-1) * embedding
             for layer, shown, embedding in zip(values, present.T, self.embeddings, strict=True)
         ]
-        for convolution in self.convolutions:
-            states = [self.activation(state) for state in convolution(states, self.relations, gates)]
-        pools = [
-            readout(state, salience * self.salience_scale)
-            for readout, state, salience in zip(self.readouts, states, self.salience, strict=True)
-        ]
-        layers = torch.stack([pool * scale for (pool, _), scale in zip(pools, self.scales, strict=True)])
-        fused, layer_attention = self.fusion(layers, ~present.T * torch.finfo(layers.dtype).min)
-        return Pass(self.classifier(fused), states, [weights for _, weights in pools], layer_attention)
+
+    def offsets(self, layer: int) -> Tensor:
+        return self.salience[layer] * self.salience_scale
+
+    def classify(self, pools: Sequence[Tensor], present: Tensor) -> tuple[Tensor, Tensor]:
+        """The logits, and the attention over layers."""
+        layers = torch.stack([pool * scale for pool, scale in zip(pools, self.scales, strict=True)])
+        fused, attention = self.fusion(layers, ~present.T * torch.finfo(layers.dtype).min)
+        return self.classifier(fused), attention
 
     @torch.no_grad()
     def favour(self, layer: int, odds: Tensor) -> None:

@@ -14,6 +14,7 @@ from ...evaluation.splits import deal_folds
 from ..base import Report, Subset
 from ..differentiable import Differentiable
 from ..linear import fit_linear
+from ..preprocessing import Inputs
 from .settings import LogisticSettings
 
 PENALTIES = (3000.0, 300.0, 30.0, 3.0, 0.3)
@@ -36,6 +37,10 @@ class Logistic(LogisticSettings, Differentiable[JoinedLinear]):
 
     def _make_network(self, training: Cohort) -> JoinedLinear:
         return JoinedLinear(sum(self.scaler_.sizes), len(self.classes_))
+
+    def ablated(self, inputs: Inputs, layer: int) -> np.ndarray:
+        weight = self.network_.linear.weight.detach().split(self.scaler_.sizes, dim=1)[layer].cpu().numpy()
+        return self._logits(inputs)[:, None] - inputs.values[layer][:, :, None] * weight.T
 
     def _fit(self, cohort: Cohort, report: Report) -> Mapping[Subset, pd.DataFrame]:
         inputs, truth, classes = self._learn_scale(cohort), self._codes(cohort.labels), len(self.classes_)

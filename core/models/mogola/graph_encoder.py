@@ -47,6 +47,11 @@ class GraphEncoder(nn.Module):
         joint = self._embed(torch.cat([self.reference, values]), torch.cat([self.neighbours, neighbours]))
         return joint[len(self.reference) :]
 
+    def ablated(self, patients: Tensor, neighbours: Tensor) -> Tensor:
+        """[patients × features, width] embeddings, with each feature in turn at zero and these neighbours."""
+        kept = 1 - torch.eye(patients.shape[1], device=patients.device)
+        return self((patients[:, None] * kept).flatten(0, 1), neighbours)
+
     def embed_reference(self) -> Tensor:
         """Embed the training patients."""
         return self._embed(self.reference, self.neighbours)

@@ -1,6 +1,7 @@
 """The MOGOLA estimator and its two training stages (equations 20 to 26)."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -20,6 +21,8 @@ from .settings import MogolaSettings
 class Mogola(MogolaSettings, Network[MogolaNetwork]):
     """MOGOLA. A patient's context is her layer mask and her nearest training patients in each layer."""
 
+    holds_patients: ClassVar[bool] = True
+
     def _choose_features(self, ranked: list[np.ndarray], training: Cohort) -> list[np.ndarray]:
         return [order[: self.features] for order in ranked]
 
@@ -34,6 +37,39 @@ class Mogola(MogolaSettings, Network[MogolaNetwork]):
         layers = zip(self.references_, inputs.values, strict=True)
         return inputs.present, *(
             nearest_patients(reference, self.neighbours, values) for reference, values in layers
+        )
+
+    @torch.no_grad()
+    def ablated(self, inputs: Inputs, layer: int) -> np.ndarray:
+        """Only this layer's neighbours and embedding are worked out again, for all features at once."""
+        values, (present, *neighbours) = self.tensors(inputs)
+        embeddings, encoder, logits = (
+            self.network_.embed(values, neighbours),
+            self.network_.encoders[layer],
+            [],
+        )
+        directions = nn.functional.normalize(encoder.reference.double()).T.contiguous()
+        size = len(directions)
+        for rows in self.passes(np.arange(len(present)), copies=1 + size // 2):
+            patients = values[layer][rows]
+            # Zeroing a feature takes its term out of each inner product, and her own norm changes no ranking.
+            similarity = torch.addcmul(
+                (patients.double() @ directions)[:, None], patients[:, :, None].double(), directions, value=-1
+            )
+            nearest = similarity.topk(encoder.neighbours.shape[1], sorted=False).indices.flatten(0, 1)
+            parts = [embedding[rows].repeat_interleave(size, dim=0) for embedding in embeddings]
+            parts[layer] = encoder.ablated(patients, nearest)
+            logits.append(self.network_.fusion(parts, present[rows].repeat_interleave(size, dim=0)))
+        return torch.cat(logits).unflatten(0, (-1, size)).cpu().numpy()
+
+    @torch.no_grad()
+    def layer_weights(self, inputs: Inputs) -> np.ndarray | None:
+        values, (_, *neighbours) = self.tensors(inputs)
+        pairs = zip(self.network_.fusion.gates, self.network_.embed(values, neighbours), strict=True)
+        return (
+            torch.cat([gate.confidence(own) for gate, own in pairs], dim=1).cpu().numpy()
+            if self.gate
+            else None
         )
 
     def _head(self) -> nn.Module:

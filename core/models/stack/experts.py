@@ -35,6 +35,12 @@ class KernelExpert(nn.Module):
     def forward(self, values: Tensor, reference: Tensor) -> Tensor:
         return self.kernel(values, reference) @ self.dual
 
+    def ablated(self, patient: Tensor, reference: Tensor) -> Tensor:
+        """[features, classes]: zeroing one feature multiplies each similarity by a factor of its own."""
+        pull = self.gamma * self.relevance.square() * patient
+        factors = torch.addcmul(pull * patient, reference, pull, value=-2).exp_()
+        return factors.T @ (self.kernel(patient[None], reference).T * self.dual)
+
     def kernel(self, values: Tensor, reference: Tensor) -> Tensor:
         ours, theirs = values * self.relevance, reference * self.relevance
         distance = ours.square().sum(1, keepdim=True) + theirs.square().sum(1) - 2 * ours @ theirs.T
@@ -74,6 +80,12 @@ class LayerExperts(nn.Module):
         return torch.stack(
             [linear, self.kernel(values, self.reference), self.student(values, self.reference)], 1
         )
+
+    def ablated(self, patient: Tensor) -> Tensor:
+        """[features, 3, classes] scores of one patient, with each feature in turn at zero."""
+        linear = (self.weight @ patient + self.bias - patient[:, None] * self.weight.T) / LOGIT_SCALE
+        kernels = [expert.ablated(patient, self.reference) for expert in (self.kernel, self.student)]
+        return torch.stack([linear, *kernels], dim=1)
 
     def fit(self, values: np.ndarray, truth: np.ndarray, teacher: np.ndarray) -> Self:
         """Scaling a feature by its strength as a marker penalises weak ones more: a soft selection."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -36,6 +37,8 @@ class StackNetwork(nn.Module):
 @dataclass(kw_only=True, eq=False, repr=False)
 class Stack(StackSettings, Differentiable[StackNetwork]):
     """Each layer's experts learn from every patient who has the layer, and combiners weigh their scores."""
+
+    holds_patients: ClassVar[bool] = True
 
     def _make_network(self, training: Cohort) -> StackNetwork:
         inputs = self.scaler_.transform(training)
@@ -95,6 +98,18 @@ class Stack(StackSettings, Differentiable[StackNetwork]):
         self._fit_experts(experts, training, truth)
         scores = [layer(torch.tensor(values)) for layer, values in zip(experts, held.values, strict=True)]
         return torch.stack(scores, dim=1).numpy() * held.present[:, :, None, None]
+
+    @torch.no_grad()
+    def ablated(self, inputs: Inputs, layer: int) -> np.ndarray:
+        values, (present, assigned) = self.tensors(inputs)
+        experts, weights = self.network_.experts[layer], self.network_.combiner.weight[assigned, layer]
+        changes = [
+            (experts.ablated(patient) - scores).flatten(1) @ weight.flatten(0, 1) * shown
+            for patient, scores, weight, shown in zip(
+                values[layer], experts(values[layer]), weights, present[:, layer], strict=True
+            )
+        ]
+        return self._logits(inputs)[:, None] + torch.stack(changes).cpu().numpy()
 
     def _head(self) -> nn.Module:
         return self.network_.combiner

@@ -1,0 +1,71 @@
+"""Another platform, another tissue and unseen breast tumours."""
+
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from core.cohort.store import load_cohort
+from core.importing.newcomers import read_newcomers
+from core.importing.reading import read_sheet
+from core.importing.request import LayerRequest
+from core.prediction import scoring, validation
+from core.prediction.predictor import final_predictor
+from core.prediction.profile import Profile
+from core.runs.folder import Fit, Run
+
+MODEL = "stack"
+
+
+def transfer_rows(run: Run) -> Iterator[dict[str, str]]:
+    oslo = Path(os.environ["SUBTYPER_REFERENCE"]) / "oslo2"
+    kidney = load_cohort("kidney")
+    with tempfile.TemporaryDirectory() as folder:
+        files = {name: Path(folder) / f"{name}.csv" for name in kidney.layers}
+        for name, layer in kidney.layers.items():
+            layer.values.to_csv(files[name])
+        for align in False, True:
+            yield _scored(run, "OSLO2", {"mrna": oslo / "mrna.csv"}, align, [oslo / "labels.csv"])
+        for layers in list(files), ["mrna", "mirna"], ["mrna"]:
+            for align in False, True:
+                yield _scored(run, "Kidney", {name: files[name] for name in layers}, align)
+    refused = pd.concat(_refused(run, fit) for fit in run.folds(MODEL))
+    yield {
+        "Cohort": "`tcga-brca`, by fold",
+        "Layers": " + ".join(run.layers),
+        "Aligned": "no",
+        "Refused": f"{refused.mean():.1%}",
+    }
+
+
+def _scored(
+    run: Run, name: str, files: dict[str, Path], align: bool, labels: Sequence[Path] = ()
+) -> dict[str, str]:
+    predictor, requests = (
+        final_predictor(run, MODEL),
+        [LayerRequest(layer, (path,)) for layer, path in files.items()],
+    )
+    cohort = read_newcomers(requests, predictor.templates, list(map(read_sheet, labels)), own_scale=align)
+    calls = scoring.predict(predictor, cohort, align=align).calls
+    row = {"Cohort": name, "Layers": " + ".join(files), "Aligned": "yes" if align else "no"}
+    row |= {
+        status.capitalize(): f"{(calls['status'] == status).mean():.1%}"
+        for status in ("called", "deferred", "refused")
+    }
+    if labels:
+        calls = validation.with_labels(
+            calls, cohort.labels, validation.match_classes(cohort.classes, run.classes)
+        )
+        row["Top class agrees, of all"] = f"{(calls['label'] == calls['predicted']).mean():.1%}"
+    return row
+
+
+def _refused(run: Run, fit: Fit) -> pd.Series:
+    """A fold's test patients, against profiles of its training patients."""
+    (training, test), objections = run.split(fit), []
+    for name, moments in run.load_model(fit).scaler_.moments.items():
+        profile = Profile.fit(training.layers[name].values[moments.index])
+        objections.append(profile.objections(test.layers[name].values, name, aligned=False) != "")
+    return pd.concat(objections, axis=1).any(axis=1)

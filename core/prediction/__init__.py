@@ -1,0 +1,1 @@
+"""Calls for new patients from a run's final model, or from a model saved as one file."""

@@ -1,0 +1,131 @@
+"""A predictor as one file: a zip archive of JSON and safetensors, with no sample ids."""
+
+import copy
+import io
+import json
+import tempfile
+import zipfile
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from safetensors import SafetensorError
+from safetensors.numpy import load, save
+
+from ..cohort.cohort import Cohort, Layer
+from ..errors import InputError
+from ..evaluation.calls import Calls
+from ..files import check_size, readable, signature
+from ..importing.newcomers import Template
+from ..knowledge.graph import PriorGraph
+from ..models.registry import estimator, title
+from ..storage import FORMAT_VERSION
+from .predictor import Predictor
+from .profile import Profile
+
+MOST_BYTES = 2**31
+MODEL_FILES = "model.json", "weights.safetensors"
+PROFILE_ARRAYS = "moments", "components", "correlations", "limits"
+
+
+def privacy_notice(predictor: Predictor) -> str:
+    """What the user has to know before saving. It is blank if the file holds no patient's measurements."""
+    if not predictor.model.holds_patients:
+        return ""
+    return (
+        f"{title(predictor.name)} compares a new patient with its training patients, so the file holds the "
+        "measurements "
+        f"of {len(predictor.model.training_ids_):,} samples, and their classes can be worked out from it. It "
+        "holds no "
+        "ids, but such data can identify a person. Share it only as you would the cohort."
+    )
+
+
+def to_bytes(predictor: Predictor) -> bytes:
+    assert predictor.training is not None
+    model, training, random = copy.copy(predictor.model), predictor.training, np.random.default_rng(0)
+    patients = model.training_ids_ if model.holds_patients else model.training_ids_[:0]
+    model.training_ids_, model.notes_ = _anonymous(len(patients)), []
+    used, arrays = {name: table.index for name, table in model.scaler_.moments.items()}, {}
+    for number, (name, features) in enumerate(used.items()):
+        arrays[f"values.{number}"] = (
+            training.layers[name].values[features].reindex(patients).to_numpy(dtype=np.float32)
+        )
+        arrays[f"present.{number}"] = patients.isin(training.layers[name].values.index)
+        arrays |= {f"{part}.{number}": getattr(predictor.profiles[name], part) for part in PROFILE_ARRAYS}
+    for number, calls in enumerate(predictor.record.values()):
+        mixed = calls.rows(random.permutation(len(calls.truth)))
+        arrays |= {f"probabilities.{number}": mixed.probabilities, f"truth.{number}": mixed.truth}
+    description = {
+        "format": FORMAT_VERSION,
+        "model": predictor.name,
+        "layers": [
+            {
+                "name": name,
+                "template": asdict(predictor.templates[name]) | {"features": features.tolist()},
+                "symbols": [predictor.symbols[name][feature] for feature in features],
+                "profiled": predictor.profiles[name].features.tolist(),
+            }
+            for name, features in used.items()
+        ],
+        "subsets": list(predictor.record),
+        "edges": getattr(model, "edges_", training.graph.edges[:0]).to_dict("list"),
+    }
+    content = io.BytesIO()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive,
+    ):
+        model.save(Path(folder))
+        for name in MODEL_FILES:
+            archive.write(Path(folder) / name, name)
+        archive.writestr("predictor.json", json.dumps(description))
+        archive.writestr(
+            "predictor.safetensors",
+            save({name: np.ascontiguousarray(array) for name, array in arrays.items()}),
+        )
+    return content.getvalue()
+
+
+def from_file(path: Path) -> Predictor:
+    signature(path)
+    try:
+        with readable(path), zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory() as folder:
+            check_size(path, sum(item.file_size for item in archive.infolist()), MOST_BYTES)
+            description = json.loads(archive.read("predictor.json"))
+            if description["format"] > FORMAT_VERSION:
+                raise InputError(f"{path.name} was written by a newer Subtyper. Upgrade to open it.")
+            for name in MODEL_FILES:
+                archive.extract(name, folder)
+            return _predictor(description, load(archive.read("predictor.safetensors")), Path(folder))
+    except InputError:
+        raise
+    except (KeyError, ValueError, TypeError, IndexError, RuntimeError, SafetensorError) as error:
+        raise InputError(f"{path.name} is not a model that Subtyper saved, or it is damaged.") from error
+
+
+def _predictor(description: dict, arrays: dict[str, np.ndarray], folder: Path) -> Predictor:
+    templates, symbols, profiles, layers = {}, {}, {}, {}
+    ids = _anonymous(len(arrays["values.0"]))
+    for number, stored in enumerate(description["layers"]):
+        template = templates[name := stored["name"]] = Template(**stored["template"])
+        symbols[name] = dict(zip(template.features, stored["symbols"], strict=True))
+        profiles[name] = Profile(
+            pd.Index(stored["profiled"]), *(arrays[f"{part}.{number}"] for part in PROFILE_ARRAYS)
+        )
+        measured = pd.DataFrame(arrays[f"values.{number}"], ids, template.features)
+        layers[name] = Layer(template.kind, measured[arrays[f"present.{number}"]])
+    graph = PriorGraph(pd.DataFrame(), pd.DataFrame(description["edges"], dtype="str"))
+    model = estimator(description["model"]).load(folder, Cohort(layers, pd.DataFrame(index=ids), graph))
+    record = {
+        tuple(subset): Calls(
+            model.classes_.tolist(), arrays[f"probabilities.{number}"], arrays[f"truth.{number}"]
+        )
+        for number, subset in enumerate(description["subsets"])
+    }
+    return Predictor(description["model"], model, templates, symbols, profiles, record)
+
+
+def _anonymous(count: int) -> pd.Index:
+    return pd.Index([f"{number:07}" for number in range(count)], dtype="str")

@@ -1,0 +1,125 @@
+"""A fitted model with its layers' templates and profiles, and its out-of-fold record."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+from sklearn.base import clone
+
+from ..cohort.cohort import Cohort
+from ..errors import InputError
+from ..evaluation.calls import Calls
+from ..evaluation.splits import deal_folds
+from ..importing.newcomers import Template
+from ..models.base import Model, Subset
+from ..runs.folder import Fit, Run
+from ..runs.results import finished, out_of_fold_logits
+from .profile import Profile
+
+REFIT_FOLDS = 5
+# A model that lacks more of a layer's features than this, or than this share, is refitted.
+MOST_ABSENT, MOST_ABSENT_SHARE = 10, 0.02
+# A saved model cannot be refitted, and gives their training means to up to this share.
+MOST_FILLED_SHARE = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """`record` has unseen patients' calls for each subset of layers. A saved one has no `training`."""
+
+    name: str
+    model: Model
+    templates: Mapping[str, Template]
+    symbols: Mapping[str, Mapping[str, str]]
+    profiles: Mapping[str, Profile]
+    record: Mapping[Subset, Calls]
+    training: Cohort | None = None
+
+    def for_features(self, features: Mapping[str, Collection[str]]) -> tuple["Predictor", list[str]]:
+        """This predictor or, if many of its features are absent, one refitted on these; and notes."""
+        used = {name: table.index for name, table in self.model.scaler_.moments.items() if name in features}
+        absent = {name: len(index.difference(features[name])) for name, index in used.items()}
+        counts = "; ".join(
+            f"{count:,} of {len(used[name]):,} in '{name}'" for name, count in absent.items() if count
+        )
+        if self.training is None:
+            if any(count > MOST_FILLED_SHARE * len(used[name]) for name, count in absent.items()):
+                raise InputError(
+                    f"The files lack many of the model's features ({counts}). Only its run can refit it on "
+                    "the rest."
+                )
+        elif any(
+            count > min(MOST_ABSENT, MOST_ABSENT_SHARE * len(used[name])) for name, count in absent.items()
+        ):
+            refitted = _refitted(self, tuple((name, tuple(names)) for name, names in features.items()))
+            return refitted, [
+                f"The files lack many of the model's features ({counts}), so it was refitted on those that "
+                "they have."
+            ]
+        notes = [f"Absent features took their training means: {counts}."] * bool(counts)
+        partial = {name for name in used if len(self.profiles[name].features.difference(features[name]))}
+        if self.training is None or not partial:
+            return self, notes
+        return replace(
+            self, profiles={**self.profiles, **_profiles(self.training.with_features(features), partial)}
+        ), notes
+
+
+@lru_cache(4)
+def final_predictor(run: Run, model: str) -> Predictor:
+    fitted, cohort = run.load_model(Fit(finished(run, [model])[0])), run.cohort()
+    templates = {
+        name: Template(layer.kind, layer.values.columns.tolist(), layer.recipe)
+        for name, layer in cohort.layers.items()
+    }
+    symbols = {
+        layer: dict(zip(rows["feature"].tolist(), rows["symbol"].tolist(), strict=True))
+        for layer, rows in cohort.graph.nodes.groupby("layer")
+    }
+    record = _record(fitted, out_of_fold_logits(run, model), cohort)
+    return Predictor(
+        model, fitted, templates, symbols, _profiles(cohort, fitted.scaler_.layers, fitted), record, cohort
+    )
+
+
+@lru_cache(4)
+def _refitted(predictor: Predictor, features: tuple[tuple[str, tuple[str, ...]], ...]) -> Predictor:
+    """The same model on fewer features, cross-validated for its calibration and its expected accuracy."""
+    assert predictor.training is not None
+    cohort = predictor.training.with_features(dict(features)).measured()
+    folds = deal_folds(cohort.samples, REFIT_FOLDS, predictor.model.seed)
+    parts = [
+        clone(predictor.model)
+        .fit(cohort.take(cohort.ids[folds != fold]))
+        .subset_logits(cohort.take(cohort.ids[folds == fold]))
+        for fold in np.unique(folds)
+    ]
+    logits = {subset: pd.concat([part[subset] for part in parts]) for subset in parts[0]}
+    model = clone(predictor.model).fit(cohort).calibrate(logits, cohort.labels)
+    profiles = _profiles(cohort, model.scaler_.layers)
+    return replace(predictor, model=model, profiles=profiles, record=_record(model, logits, cohort))
+
+
+def _profiles(cohort: Cohort, layers: Collection[str], model: Model | None = None) -> dict[str, Profile]:
+    """With a model, of the features that it uses: a saved one must not ask for others."""
+    tables = {name: cohort.layers[name].values for name in layers}
+    return {
+        name: Profile.fit(table[model.scaler_.moments[name].index] if model else table)
+        for name, table in tables.items()
+    }
+
+
+def _record(model: Model, logits: Mapping[Subset, pd.DataFrame], cohort: Cohort) -> dict[Subset, Calls]:
+    classes = pd.Index(model.classes_)
+    return {
+        subset: Calls(
+            classes.tolist(),
+            softmax(table.to_numpy() / model.temperatures_[subset], axis=1),
+            classes.get_indexer(cohort.labels[table.index]),
+        )
+        for subset, table in logits.items()
+        if len(table)
+    }

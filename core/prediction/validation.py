@@ -1,0 +1,105 @@
+"""Check calls against labels that came with the new patients."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+import pandas as pd
+
+from ..errors import InputError, listing
+from ..evaluation.calls import Calls
+from ..evaluation.metrics import METRICS, score
+
+
+def match_classes(
+    given: Iterable[str], classes: Sequence[str], chosen: Mapping[str, str] | None = None
+) -> dict[str, str | None]:
+    """The model's class for each label, or None if it is new. `LumA` and `BRCA_LumA` are `Luminal A`."""
+    matches = {name: _match(name, classes) for name in sorted(given)}
+    for name, target in (chosen or {}).items():
+        if name not in matches or not _match(target, classes):
+            raise InputError(
+                f"Cannot match '{name}' to '{target}'. The labels have {listing(matches, 20)}, and the model "
+                f"{listing(classes, 20)}."
+            )
+        matches[name] = _match(target, classes)
+    return matches
+
+
+def with_labels(calls: pd.DataFrame, labels: pd.Series, matches: Mapping[str, str | None]) -> pd.DataFrame:
+    """Adds `given_label`, and `label` where that is one of the model's classes."""
+    given = calls["sample"].map(labels)
+    return calls.assign(given_label=given, label=given.map(matches))
+
+
+def validation_scores(calls: pd.DataFrame) -> pd.DataFrame:
+    """A row for all who were scored and one for those called, among the patients of the model's classes."""
+    known, rows = calls[calls["label"].notna() & (calls["status"] != "refused")], []
+    for name, group in ("called or deferred", known), ("called", known[known["status"] == "called"]):
+        if len(group):
+            scores = score(Calls.from_table(group))
+            rows.append(
+                {
+                    "patients": name,
+                    "count": len(group),
+                    **{METRICS[key].title: value for key, value in scores.items()},
+                }
+            )
+    return pd.DataFrame(rows)
+
+
+def validation_summary(calls: pd.DataFrame, classes: Sequence[str]) -> str:
+    known, new = calls[calls["label"].notna()], calls[calls["given_label"].notna() & calls["label"].isna()]
+    scored, sentences = known[known["status"] != "refused"], []
+    if len(scored):
+        right = scored["label"] == scored["predicted"]
+        called, error = (
+            right[scored["status"] == "called"],
+            (right.mean() * (1 - right.mean()) / len(right)) ** 0.5,
+        )
+        sentences.append(
+            f"The top class agrees with the label for {right.mean():.1%} (± {error:.1%}) of {len(right):,} "
+            "patients."
+        )
+        sentences += (
+            [f"Among the {len(called):,} who were called it is {called.mean():.1%}."] if len(called) else []
+        )
+    if refused := len(known) - len(scored):
+        sentences.append(f"{refused:,} labelled patient(s) were refused.")
+    if absent := [name for name in classes if name not in set(known["label"])]:
+        sentences.append(f"No label is {listing(absent)}.")
+    if len(new):
+        sentences.append(
+            f"The model does not know {listing(new['given_label'].unique())}: of those {len(new):,} "
+            "patient(s), "
+            f"{(new['status'] == 'called').sum():,} were called as something else."
+        )
+    return " ".join(sentences)
+
+
+def _match(name: str, classes: Sequence[str]) -> str | None:
+    if name in classes:
+        return name
+    for spelling in name, re.sub(r"^[A-Z]{2,5}[_.]", "", name):
+        same = [known for known in classes if "".join(_words(known)) == "".join(_words(spelling))]
+        fitting = same or [
+            known for known in classes if _shortens(spelling, known) or _shortens(known, spelling)
+        ]
+        if len(fitting) == 1:
+            return fitting[0]
+    return None
+
+
+def _shortens(short: str, long: str) -> bool:
+    """Whether `short` is the starts of the words of `long`, less fillers such as "like"."""
+    words = [word for word in _words(long) if word not in ("like", "enriched", "type", "subtype")]
+    starts = [
+        "|".join(re.escape(word[:end]) for end in range(min(3, len(word)), len(word) + 1)) for word in words
+    ]
+    return bool(words) and bool(
+        re.fullmatch("".join(f"(?:{each})" for each in starts) + "e?", "".join(_words(short)))
+    )
+
+
+def _words(name: str) -> list[str]:
+    """A sign at a word's end is a word: ER+ is not ER-."""
+    return re.findall(r"[^\W\d_]+|\d+|\+|-(?!\w)", name.casefold())

@@ -1,0 +1,141 @@
+"""A run's biomarkers and subnetworks, from the attributions that its folds stored."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import pandas as pd
+
+from ..errors import InputError, listing
+from ..explain.biomarkers import METHODS, WHOLE_COHORT, rank_biomarkers, whole_cohort
+from ..explain.subnetwork import EDGE_METHODS, NO_EDGES, Subnetwork, extract_subnetwork
+from ..models.registry import title
+from .folder import Fit, Run
+from .results import find_class, finished
+
+NETWORK_MODEL = "gcoanet"
+AGREEMENT_TOP = 20
+
+
+def methods(run: Run, model: str) -> list[str]:
+    """What the model can be explained by, the default first."""
+    gradients = any((run.folder(fit) / "features.parquet").exists() for fit in run.folds(model))
+    own = {"features": gradients, "ablation": True}
+    return [
+        name
+        for name, each in METHODS.items()
+        if own[each.table] and (name != "attention" or model == NETWORK_MODEL)
+    ]
+
+
+def lacking_ablation(run: Run, model: str) -> list[Fit]:
+    """Ablation covers the first repeat, which tests each patient once."""
+    return [
+        fit
+        for fit in run.folds(model)
+        if fit.repeat == 1 and not (run.folder(fit) / "ablation.parquet").exists()
+    ]
+
+
+def biomarkers(
+    run: Run, models: Sequence[str] = (), subtype: str | None = None, method: str = ""
+) -> pd.DataFrame:
+    """`model, class, layer, feature, symbol, score, rank, stability` and more, from out-of-fold patients.
+
+    The class `(all)` is the whole cohort. Ablation that the worker has not done is done now, and kept.
+    """
+    run.require_weights()
+    tables = {}
+    for model in finished(run, models):
+        if method in (known := methods(run, model)) or not method:
+            tables[model] = _ranked(run, model, subtype, method or known[0])
+        elif models or method not in METHODS:
+            raise InputError(f"The model '{model}' has no method '{method}'. It has {listing(known)}.")
+    if not tables:
+        raise InputError(f"No finished model of this run has the method '{method}'.")
+    return pd.concat(tables, names=["model"]).reset_index("model").reset_index(drop=True)
+
+
+def agreement(run: Run, subtype: str, layer: str) -> pd.DataFrame:
+    """The most agreed-on markers' ranks: a row for each, and a column for each model and method at hand."""
+    ranks = {}
+    for model in run.finished_models():
+        for method in methods(run, model):
+            if method != "ablation-f1" and not (
+                METHODS[method].table == "ablation" and lacking_ablation(run, model)
+            ):
+                rows = biomarkers(run, [model], subtype, method).query("layer == @layer")
+                ranks[f"{title(model)} · {METHODS[method].title}"] = rows.set_index(["feature", "symbol"])[
+                    "rank"
+                ]
+    table = pd.DataFrame(ranks)
+    return table.loc[(table**-0.5).sum(axis=1).nlargest(AGREEMENT_TOP).index].droplevel("feature")
+
+
+def layer_weights(run: Run, model: str) -> pd.DataFrame:
+    """Rows of `class, layer, weight, sd`: GCOA-Net's attention to a layer, or MOGOLA's confidence in it."""
+    rows = _stored(run, finished(run, [model])[0], "layers")
+    return rows.groupby(["class", "layer"], as_index=False).agg(
+        weight=("weight", "mean"), sd=("weight", "std")
+    )
+
+
+def subnetwork(
+    run: Run,
+    subtype: str,
+    model: str = NETWORK_MODEL,
+    budget: int | None = None,
+    method: str = "",
+    centre: str = "",
+) -> Subnetwork:
+    """The edges that matter most to one class. `budget` is about how many to keep."""
+    if model != NETWORK_MODEL:
+        raise InputError(f"Only '{NETWORK_MODEL}' has a subnetwork, and '{model}' does not.")
+    if (method := method or EDGE_METHODS[0]) not in EDGE_METHODS:
+        raise InputError(f"Edges have no method '{method}'. They have {listing(EDGE_METHODS)}.")
+    if _stored(run, finished(run, [model])[0], "edges").empty:
+        raise InputError(NO_EDGES)
+    edges, features = (_of_class(run, _stored(run, model, table), subtype) for table in ("edges", "features"))
+    return extract_subnetwork(edges.rename(columns={method: "score"}), features, run.cohort(), budget, centre)
+
+
+def subnetwork_summary(run: Run, budget: int | None = None, method: str = "") -> pd.DataFrame:
+    """A row for each class: the subnetwork's size, hubs, overlap between folds, and test against degree."""
+    tested = [
+        name
+        for name in run.classes
+        if name in set(_stored(run, finished(run, [NETWORK_MODEL])[0], "features")["class"].unique())
+    ]
+    return pd.DataFrame(
+        {"class": name, **subnetwork(run, name, budget=budget, method=method).summary} for name in tested
+    )
+
+
+@lru_cache(128)
+def _ranked(run: Run, model: str, subtype: str | None, method: str) -> pd.DataFrame:
+    if METHODS[method].table == "ablation" and (fits := lacking_ablation(run, model)):
+        from .fitting import run_ablation  # It needs torch.
+
+        for fit in fits:
+            run_ablation(run, fit, "cpu")
+    scores = _stored(run, model, METHODS[method].table)
+    if subtype is not None:
+        scores = whole_cohort(scores) if subtype.strip() == WHOLE_COHORT else _of_class(run, scores, subtype)
+    return rank_biomarkers(scores, run.cohort().graph.nodes, METHODS[method])
+
+
+@lru_cache(16)
+def _stored(run: Run, model: str, table: str) -> pd.DataFrame:
+    run.require_weights()
+    fits = [fit for fit in run.folds(model) if (run.folder(fit) / f"{table}.parquet").exists()]
+    if not fits:
+        raise InputError(f"The run '{run.name}' has no scores of {table} for '{model}'.")
+    return pd.concat(
+        [run.table(table, fit).assign(split=number) for number, fit in enumerate(fits)], ignore_index=True
+    )
+
+
+def _of_class(run: Run, scores: pd.DataFrame, subtype: str) -> pd.DataFrame:
+    chosen = scores[scores["class"] == find_class(run, subtype)]
+    if chosen.empty:
+        raise InputError(f"No test fold of this run held a patient of the class '{subtype}'.")
+    return chosen

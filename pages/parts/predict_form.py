@@ -1,0 +1,111 @@
+"""New patients' files in, and calls out."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+import streamlit as st
+
+from core.cohort.cohort import Cohort
+from core.errors import AmbiguityError, InputError
+from core.evaluation.calls import Calls
+from core.figures.comparison import confusion_matrix
+from core.figures.what_if import probability_bars
+from core.importing.newcomers import read_newcomers
+from core.importing.reading import read_sheet
+from core.importing.request import LayerRequest
+from core.prediction import validation
+from core.settings import settings_of
+
+from .controls import controls
+from .display import chart, finding, numbers, table
+from .layer_form import ask
+from .text import plain
+from .uploads import on_disk, remembered
+
+if TYPE_CHECKING:
+    from core.prediction.predictor import Predictor
+
+
+def predict_form(layers: Sequence[str], predictor: Callable[[], "Predictor"]) -> None:
+    """The predictor, and with it torch, is loaded only once there is a file."""
+    columns = st.columns(min(3, len(layers)))
+    uploads = [
+        columns[place % len(columns)].file_uploader(plain(layer), accept_multiple_files=True)
+        for place, layer in enumerate(layers)
+    ]
+    with st.expander("Known labels, to validate the calls"):
+        sheets = st.file_uploader("Labels", accept_multiple_files=True)
+        column = st.text_input("Their column, if it is not plain", key="predict-label_column", width=300)
+    align = st.toggle(
+        "Align the cohort to the training one",
+        key="align",
+        help="For 30 or more samples of the same tissue from another platform.",
+    )
+    if not any(uploads):
+        st.info("Drop in the measurements of one patient or a whole cohort. Any layer may be left out.")
+        return
+    *files, label_files = on_disk("newcomers", *uploads, sheets)
+    declared, requests = {key: each for key, each in settings_of(LayerRequest).items() if key != "kind"}, {}
+    with st.expander("Change how the files are read", icon=":material/tune:"):
+        for layer, paths in zip(layers, files, strict=True):
+            if paths:
+                st.markdown(f"**{plain(layer)}**")
+                owner = f"predict-{layer}"
+                requests[owner] = LayerRequest(layer, tuple(paths), **controls(owner, declared))
+    try:
+        with st.spinner("Reading and scoring. A model that has to be refitted takes longer."):
+            _show(predictor(), list(requests.values()), label_files, column, align=align)
+    except AmbiguityError as error:
+        ask(error, requests, "predict")
+    except InputError as error:
+        st.error(plain(error))
+
+
+def _show(
+    predictor: "Predictor", requests: list[LayerRequest], labels: list[Path], column: str, *, align: bool
+) -> None:
+    from core.prediction import scoring
+
+    def work() -> tuple[Cohort, scoring.Prediction]:
+        cohort = read_newcomers(
+            requests, predictor.templates, list(map(read_sheet, labels)), column, own_scale=align
+        )
+        return cohort, scoring.predict(predictor, cohort, align=align)
+
+    cohort, found = remembered("prediction", (predictor, requests, labels, column, align), work)
+    calls, classes = found.calls, predictor.model.classes_.tolist()
+    finding(scoring.headline(calls))
+    for note in found.notes:
+        st.caption(plain(note))
+    if len(calls) == 1 and calls["status"][0] != "refused":
+        chart(
+            probability_bars(calls.filter(regex="^p:").iloc[0], classes),
+            "new-patient",
+            "The patient's probabilities",
+        )
+    table(calls, "calls", numbers("%.2f", *calls.filter(regex="^p:")))
+    if labels:
+        _validate(calls, cohort, classes)
+    with st.expander("What was done to the files"):
+        st.markdown("\n".join(f"- {plain(note)}" for note in cohort.report.notes))
+
+
+def _validate(calls: pd.DataFrame, cohort: Cohort, classes: list[str]) -> None:
+    st.subheader("Against your labels")
+    st.caption("Check which class each label means. Leave it blank if the model does not know the class.")
+    matches = validation.match_classes(cohort.classes, classes)
+    edited = st.data_editor(
+        pd.DataFrame({"Label": list(matches), "Class": pd.Series(matches.values(), dtype="str")}),
+        hide_index=True,
+        disabled=["Label"],
+        column_config={"Class": st.column_config.SelectboxColumn(options=classes)},
+        width=500,
+    )
+    calls = validation.with_labels(calls, cohort.labels, dict(edited.to_numpy()))
+    finding(validation.validation_summary(calls, classes))
+    if len(scores := validation.validation_scores(calls)):
+        table(scores, "validation", numbers("%.3f", *scores.columns[2:]))
+        scored = calls.dropna(subset=["label", "predicted"])
+        chart(confusion_matrix(Calls.from_table(scored)), "validation", "Your labels against the top classes")

@@ -1,0 +1,90 @@
+"""GCOA-Net's subnetwork for one subtype."""
+
+import zlib
+
+import streamlit as st
+
+from core.errors import InputError
+from core.explain.biomarkers import WHOLE_COHORT
+from core.explain.subnetwork import EDGE_METHODS
+from core.figures import findings
+from core.runs.folder import Run
+from core.runs.markers import NETWORK_MODEL
+
+from . import stored
+from .display import chart, download, download_file, finding, numbers, table
+from .text import plain
+
+SUMMARY = {
+    **numbers("%.2f", "edge_overlap", "node_overlap", "top_edge_overlap", "shift", "null_shift"),
+    "best_connected": st.column_config.NumberColumn(
+        format="percent", help="Nodes that are also among as many best-connected ones."
+    ),
+}
+
+
+def show_subnetwork(run: Run, subtype: str) -> None:
+    if NETWORK_MODEL not in run.settings.models:
+        raise InputError("Only GCOA-Net has a subnetwork. Include it in a new run on the Runs page.")
+    if NETWORK_MODEL not in run.finished_models():
+        raise InputError("The subnetwork appears once GCOA-Net has finished its folds.")
+    whole = subtype == WHOLE_COHORT
+    st.subheader("The subnetworks" if whole else plain(f"The {subtype} subnetwork"), anchor="subnetwork")
+    if not stored.informative(run, NETWORK_MODEL):
+        st.warning("GCOA-Net is not clearly better than chance in this run, so no edge is to be trusted.")
+    with st.container(horizontal=True):
+        budget = st.number_input(
+            "Edges to show", 5, 200, None, 10, placeholder="The top 1%", key="budget", width=200
+        )
+        meaning = (
+            "Plain is the slope of the call in a gate on the edge. Integrated adds that up as the gates open."
+        )
+        method = st.selectbox(
+            "Edge importance", EDGE_METHODS, format_func=str.capitalize, help=meaning, width=200
+        )
+    if whole:
+        table(stored.subnetwork_summary(run, budget, method), "subnetworks", SUMMARY)
+        st.caption(
+            "Overlap is the share of the smaller one's edges or nodes that two folds' subnetworks have in "
+            "common; "
+            "top_edge_overlap is that of their strongest edges before pruning. Choose a subtype to see its "
+            "picture."
+        )
+    else:
+        _picture(run, subtype, budget, method)
+
+
+def _picture(run: Run, subtype: str, budget: int | None, method: str) -> None:
+    centres, view = st.session_state.setdefault("centres", {}), (run.id, subtype)
+    centre = centres.get(view, "")
+    found, drawing = stored.subnetwork(run, subtype, budget, method, centre)
+    finding(findings.network(subtype, found))
+    if centre:
+        st.button(
+            plain(f"Showing the neighbourhood of {centre}. Back to the subnetwork"),
+            on_click=centres.pop,
+            args=[view, None],
+        )
+    # Each centre has a chart of its own, or the click that led to it would be reported again.
+    name = f"subnetwork-{zlib.crc32(centre.encode())}" if centre else "subnetwork"
+    point = chart(
+        drawing.figure(), name, "The regulatory edges that matter most to the subtype", clickable=True
+    )
+    if (node := point.get("customdata")) and node[0] != centre and node[0] in found.nodes.index:
+        centres[view] = node[0]
+        st.rerun()
+    st.caption(
+        "Edges are known or predicted regulation; the wider one is, the more the call depends on it. The "
+        "best marker "
+        "genes bring their strongest regulators, and lone pairs are left out. Click a node to centre on it, "
+        "and point "
+        "at an edge for its source. This is what the model uses: a hypothesis, and not proof of regulation."
+    )
+    with st.container(horizontal=True):
+        download_file(drawing.svg, "subnetwork.svg", "SVG")
+        download(found.edges, "subnetwork", "CSV")
+        download_file(found.graphml, "subnetwork.graphml", "GraphML for Cytoscape")
+    with st.expander("Edges, their sources and their correlations"):
+        st.dataframe(
+            found.edges, hide_index=True, column_config=numbers("%.3f", "score", "sd", "correlation")
+        )

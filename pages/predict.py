@@ -1,0 +1,77 @@
+"""Predict: score new patients with a run's final model or a saved one, and save a model."""
+
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from core.errors import InputError
+from core.models.registry import title
+from core.runs.folder import Fit, Run
+from core.runs.results import default_model
+from core.storage import slug
+from pages.parts.display import download_file, lazy_tabs
+from pages.parts.predict_form import predict_form
+from pages.parts.sidebar import chosen_run
+from pages.parts.text import plain
+from pages.parts.training import run_state
+from pages.parts.uploads import on_disk, remembered
+
+if TYPE_CHECKING:
+    from core.prediction.predictor import Predictor
+
+
+def choose_final(run: Run) -> str:
+    run.require_weights()
+    if not (models := [model for model in run.settings.models if run.folder(Fit(model)).exists()]):
+        raise InputError("The final models, which learn from every patient, come at the end of the run.")
+    models.sort(key=lambda model: model != default_model(run))
+    return st.selectbox(
+        "Model", models, format_func=title, key="final-model", persist_state="session", width=260
+    )
+
+
+def load(run: Run, model: str) -> "Predictor":
+    from core.prediction.predictor import final_predictor  # It needs torch.
+
+    return final_predictor(run, model)
+
+
+def with_run(run: Run) -> None:
+    model = choose_final(run)
+    predict_form(run.layers, lambda: load(run, model))
+
+
+def with_file() -> None:
+    if file := st.file_uploader("A model that Subtyper saved"):
+        from core.prediction.portable import from_file
+
+        path = on_disk("saved model", [file])[0][0]
+        predictor = remembered("saved predictor", path, lambda: from_file(path))
+        predict_form(list(predictor.templates), lambda: predictor)
+
+
+def save(run: Run) -> None:
+    from core.prediction.portable import privacy_notice, to_bytes
+
+    predictor = load(run, choose_final(run))
+    if notice := privacy_notice(predictor):
+        st.warning(plain(notice))
+    st.markdown(
+        "The file scores new patients on any machine that has Subtyper. It holds no sample ids and no code."
+    )
+    download_file(
+        lambda: to_bytes(predictor), f"{slug(run.name)}-{predictor.name}.subtyper", "Save the model"
+    )
+
+
+run = chosen_run()
+st.title("Predict")
+run_state(run)
+lazy_tabs(
+    "predict-tab",
+    {
+        "New patients": lambda: with_run(run),
+        "Save this model": lambda: save(run),
+        "Use a saved model": with_file,
+    },
+)
