@@ -1,7 +1,8 @@
-"""Write docs/results.md: `python -m benchmarks.accuracy`. It takes about half an hour on two cores."""
+"""Write docs/results.md: `python -m benchmarks.accuracy`. It takes under an hour on two cores."""
 
 import sys
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,12 @@ from core.evaluation.subsets import layer_subsets
 from core.figures.findings import calibration
 from core.figures.style import with_spread
 from core.figures.what_if import staging_verdict
-from core.models.registry import title
+from core.models.registry import MODELS, PRESETS, title
 from core.runs import control, markers, reliability, results, what_if
 from core.runs.comparing import comparisons
 from core.runs.folder import Run, list_runs
 from core.runs.settings import RunSettings
+from core.runs.status import status
 from core.runs.studies import STUDIES
 from core.storage import ROOT
 
@@ -59,6 +61,38 @@ def leaderboard(
         row |= {"Worst site": f"{scores.loc[(model, 'accuracy'), 'worst']:.3f}"} if worst else {}
         rows.append({"Model": title(model), **row, heading: paper.get(model, "")})
     return markdown(rows)
+
+
+def ranking(run: Run, metrics: str, **paper: Mapping[str, str]) -> str:
+    """Every model, the most accurate first, under a sentence on the winner and the best simple model."""
+    scores, tests = results.metrics(run).set_index(["model", "metric"]), comparisons([run])
+    order = scores.xs("accuracy", level="metric")["mean"].sort_values(ascending=False, kind="stable").index
+    seconds = results.fit_details(run).groupby("model")["training_seconds"].median()
+    behind = tests[tests["a"] == title(order[0])].set_index("b")
+    rows = []
+    for model in order:
+        row = {
+            METRICS[name].title: with_spread(*scores.loc[(model, name), ["mean", "sd"]])
+            for name in metrics.split()
+        }
+        row["Behind the first"] = interval(behind.loc[title(model)]) if title(model) in behind.index else ""
+        row |= {
+            "Fit, s": f"{seconds[model]:.1f}",
+            **{f"{name}'s paper": each.get(model, "") for name, each in paper.items()},
+        }
+        rows.append({"Model": title(model), **row})
+    simple = next(model for model in order if model == "logistic" or MODELS[model].group == "Classical")
+    lead = (
+        f"{title(order[0])} comes first, and the best classical model is {title(simple)}, in place "
+        f"{order.get_loc(simple) + 1}."
+    )
+    return f"{f'A simple model wins: {title(simple)}.' if simple == order[0] else lead}\n\n{markdown(rows)}"
+
+
+def interval(test: Any) -> str:
+    return f"{test.difference:+.3f} ({test.low:+.3f} to {test.high:+.3f})" + " ★" * bool(
+        test.p_adjusted < LEVEL
+    )
 
 
 def verdicts(run: Run) -> str:
@@ -142,8 +176,7 @@ def study_rows(table: pd.DataFrame) -> Iterable[dict[str, str]]:
         yield {
             "Variant": row.a,
             "Accuracy": with_spread(row.mean, row.sd),
-            "Change": f"{row.difference:+.3f} ({row.low:+.3f} to {row.high:+.3f})"
-            + " ★" * (row.p_adjusted < LEVEL),
+            "Change": interval(row),
             "Paper's change": "" if pd.isna(row.paper) else f"{row.paper:+.3f}",
         }
 
@@ -165,8 +198,9 @@ def disagreement(table: pd.DataFrame) -> str:
 def main() -> None:
     breast = finished_run("breast", repeats=5)
     example = finished_run("example")
-    rosmap = finished_run("rosmap", cohort="rosmap", protocol="published", repeats=5)
-    kidney = finished_run("kidney", cohort="kidney", protocol="splits", repeats=5)
+    everyone = finished_run("all models", models=PRESETS["All"])
+    rosmap = finished_run("rosmap", cohort="rosmap", models=PRESETS["All"], protocol="published", repeats=5)
+    kidney = finished_run("kidney", cohort="kidney", models=PRESETS["All"], protocol="splits", repeats=5)
     sites = finished_run("sites", holdout="site", sites=("BH", "A2", "AR", "E2", "AC"), only_sites=True)
     studies = {
         name: changes(finished_run(name, study=name, models=study.models)) for name, study in STUDIES.items()
@@ -190,8 +224,12 @@ def main() -> None:
             subnetworks=markdown(subnetwork_rows(example)),
             staging=staging(breast),
             transfer=markdown(transfer_rows(example)),
-            rosmap=leaderboard(rosmap, "accuracy f1 auc", "Paper's accuracy", papers.ROSMAP),
-            kidney=leaderboard(kidney, "accuracy macro_f1", "Paper's accuracy", papers.KIDNEY),
+            everyone=ranking(
+                everyone, "accuracy macro_f1", **{"GCOA-Net": papers.TCGA, "MOGOLA": papers.BRCA}
+            ),
+            minutes=(status(everyone).since - datetime.fromisoformat(everyone.created).timestamp()) / 60,
+            rosmap=ranking(rosmap, "accuracy auc", MOGOLA=papers.ROSMAP),
+            kidney=ranking(kidney, "accuracy macro_f1", MOGOLA=papers.KIDNEY),
             disagreement=disagreement(table),
             studies=markdown(study_rows(table)),
             losses=f"Over MOGOLA's grid of loss weights accuracy runs from "

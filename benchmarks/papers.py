@@ -4,9 +4,24 @@
 BREAST = {"gcoanet": "0.912, 0.852", "mogola": "0.895, 0.878"}
 # Mean and worst accuracy over five held-out sites (GCOA-Net's section 3.5).
 SITES = {"gcoanet": "0.903, 0.872"}
-# Accuracy (MOGOLA's tables 2 and 3).
-ROSMAP = {"mogola": "0.879"}
-KIDNEY = {"mogola": "0.999"}
+# Accuracy on BRCA, ROSMAP and KIPAN (MOGOLA's tables 2 and 3). Its BSPLSDA is DIABLO.
+_MOGOLA = {
+    "mogola": ("0.895", "0.879", "0.999"),
+    "lasso": ("0.746", "0.740", "0.978"),
+    "xgboost": ("0.782", "0.775", "0.993"),
+    "fcnn": ("0.765", "0.755", "0.991"),
+    "diablo": ("0.639", "0.733", "0.919"),
+    "cf": ("0.820", "0.784", "0.992"),
+    "tmc": ("0.843", "0.888", "0.997"),
+    "gmu": ("0.811", "0.776", "0.977"),
+    "mogonet": ("0.821", "0.825", "0.997"),
+    "mmdynamics": ("0.865", "0.821", "0.999"),
+    "clclsa": ("0.848", "0.824", "0.999"),
+    "mosgat": ("0.873", "0.830", "0.999"),
+}
+BRCA, ROSMAP, KIDNEY = ({model: row[place] for model, row in _MOGOLA.items()} for place in range(3))
+# The accuracies that GCOA-Net's section 3.1 states.
+TCGA = {"gcoanet": "0.912", "svm": "0.866", "random-forest": "0.825", "mobrca-net": "0.891"}
 # Accuracy by the layers left out (GCOA-Net's section 3.5), for the model trained with masking.
 MISSING = {
     (): 0.906,

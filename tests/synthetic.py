@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from core.cohort.cohort import Layer, make_cohort
+from core.models.registry import model_settings
 
 GENES = [
     *["ESR1", "ERBB2", "PTEN", "TP53", "MYC", "EGFR", "BCL2", "CCND1", "KRAS", "CDK6"],
@@ -19,6 +20,20 @@ QUICK = {
     "gcoanet": {"epochs": 12, "width": 8, "learning_rate": 0.02, "averaging": 0.5, "validation_share": 0.2},
     "mogola": {"epochs": 25, "width": 8, "learning_rate": 0.02, "noisy_views": 2, "validation_share": 0.2},
 }
+
+
+def quick(model):
+    """As QUICK, for the comparators too."""
+    wanted = {
+        "epochs": 40,
+        "width": 16,
+        "learning_rate": 0.02,
+        "dropout": 0.2,
+        "validation_share": 0.2,
+        "trees": 40,
+    }
+    known = model_settings(model).keys() - {"learning_rate"} if model == "xgboost" else model_settings(model)
+    return QUICK.get(model) or {name: value for name, value in wanted.items() if name in known}
 
 
 def tables(patients=90, seed=0, effect=4.0, classes=CLASSES):

@@ -18,13 +18,13 @@ from core.explain.subnetwork import choose_edges, node_names
 from core.figures.layout import place_nodes
 from core.figures.network import network_drawing
 from core.models.base import Model
-from core.models.registry import MODELS
+from core.models.registry import MAIN_MODELS
 from core.runs import markers
 from core.runs.folder import Fit
 from tests.synthetic import CLASSES, PLANTED, tables
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", MAIN_MODELS)
 def test_the_planted_features_rank_first(run, model):
     raised = markers.biomarkers(run, [model]).query("direction == 'high' and rank <= 3")
     best = raised.groupby(["layer", "class"])["feature"].first()
@@ -32,7 +32,7 @@ def test_the_planted_features_rank_first(run, model):
         assert best[layer][list(CLASSES)].tolist() == planted
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", MAIN_MODELS)
 def test_integrated_gradients_add_up_to_the_change_in_evidence(run, cohort, name):
     model = run.load_model(Fit(name))
     inputs = model.inputs(cohort.take(cohort.ids[:6]))
@@ -43,7 +43,7 @@ def test_integrated_gradients_add_up_to_the_change_in_evidence(run, cohort, name
     np.testing.assert_allclose(found, expected, atol=0.03 * np.abs(expected).max())
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", MAIN_MODELS)
 def test_fast_ablation_equals_rerunning_the_model(run, name):
     model, (layers, _) = run.load_model(Fit(name)), tables(patients=12, seed=3, effect=1)
     layers["mirna"] = Layer("mirna", layers["mirna"].values.iloc[::2])

@@ -1,4 +1,4 @@
-"""The six rules of docs/architecture.md. tests/app holds the rest of the last two, in the app itself."""
+"""The six rules of docs/architecture.md. The second is in the conformance suite, and more in tests/app."""
 
 import ast
 import io
@@ -16,19 +16,20 @@ from core.csv_text import to_csv
 from core.evaluation.metrics import fold_scores, summarise
 from core.figures import findings
 from core.figures.comparison import fold_plot, leaderboard
-from core.models.registry import MODELS
+from core.models.registry import MAIN_MODELS, MODELS
 from core.runs import markers, results
 from core.runs.create import create_run
 from core.runs.fitting import run_fit
 from core.runs.folder import Fit, open_run
 from core.runs.settings import RunSettings
 from core.storage import ROOT
-from tests.synthetic import QUICK, synthetic, tables
+from tests.synthetic import QUICK, quick, synthetic, tables
 
 
-def laid_out(cohort, name, **settings):
+def laid_out(cohort, name, models=MAIN_MODELS, **settings):
     save_cohort(cohort, name)
-    return create_run(name, RunSettings(cohort=name, folds=3, parameters=QUICK, device="cpu", **settings))
+    settings |= {"models": models, "parameters": {model: quick(model) for model in models}}
+    return create_run(name, RunSettings(cohort=name, folds=3, device="cpu", **settings))
 
 
 def fill(run, model):
@@ -38,14 +39,14 @@ def fill(run, model):
 
 @pytest.mark.parametrize("model", MODELS)
 def test_1_nothing_is_learnt_from_a_test_fold(cohort, model):
-    plain, fit = laid_out(cohort, "plain"), Fit(model, 1, 1)
+    plain, fit = laid_out(cohort, "plain", (model,)), Fit(model, 1, 1)
     folds = plain.table("folds")
     tested = folds.query("fold == 1 and role == 'test'")["sample"]
     layers, samples = tables()
     for layer in layers.values():
         layer.values.loc[tested] = np.random.default_rng(0).normal(50, 9, layer.values.loc[tested].shape)
     samples.loc[tested, "label"] = np.roll(samples.loc[tested, "label"], 1)
-    spoilt = laid_out(make_cohort(layers, samples), "spoilt")
+    spoilt = laid_out(make_cohort(layers, samples), "spoilt", (model,))
     folds.to_parquet(spoilt.path / "folds.parquet")
     for run in plain, spoilt:
         run_fit(run, fit, "cpu")
@@ -54,30 +55,15 @@ def test_1_nothing_is_learnt_from_a_test_fold(cohort, model):
     assert not plain.table("logits", fit).equals(spoilt.table("logits", fit))
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", [*MAIN_MODELS, "svm", "cf"])
 def test_1_shuffled_labels_score_at_chance(model):
     # With far more features than patients, choosing them with the test labels would score near 1.
     noise = np.random.default_rng(0).normal(size=(90, 2000))
     layers, samples = tables()
     wide = Layer("other", pd.DataFrame(noise, samples.index))
-    run = laid_out(make_cohort({**layers, "wide": wide}, samples), "null", shuffle_labels=True)
+    run = laid_out(make_cohort({**layers, "wide": wide}, samples), "null", (model,), shuffle_labels=True)
     fill(run, model)
     assert results.metrics(run).set_index("metric").loc["balanced_accuracy", "mean"] < 1 / 3 + 0.15
-
-
-@pytest.mark.parametrize("name", MODELS)
-def test_2_a_call_belongs_to_one_patient(run, name):
-    model, (layers, _) = run.load_model(Fit(name)), tables(patients=20, seed=5, effect=1)
-    layers["mirna"] = Layer("mirna", layers["mirna"].values.iloc[::2])
-    batch = make_cohort(layers)
-    expected = model.predict_proba(batch)
-    alone = [model.predict_proba(batch.take([sample]))[0] for sample in batch.ids]
-    np.testing.assert_allclose(alone, expected, atol=1e-5)
-    turned = {
-        key: replace(layers[key], values=layers[key].values.iloc[::-1, ::-1]) for key in reversed(layers)
-    }
-    backwards = model.predict_proba(make_cohort(turned).take(batch.ids[::-1]))
-    np.testing.assert_allclose(backwards[::-1], expected, atol=1e-5)
 
 
 def test_3_nothing_changes_silently():

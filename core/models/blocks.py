@@ -1,4 +1,4 @@
-"""Ways of joining layers that MOGOLA's ablations and the comparators share."""
+"""Blocks that MOGOLA and the comparators share."""
 
 import math
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from itertools import combinations
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
 
 MOST_CROSS_TERMS = 1024
 
@@ -54,3 +55,19 @@ class Vcdn(nn.Module):
             # At unit length an absent layer does not shrink what the others say.
             products.append(nn.functional.normalize(product, dim=1) * product.shape[1] ** 0.5)
         return torch.cat(products, dim=1)
+
+
+class Confidence(nn.Module):
+    """A layer's own classifier, and t(Z), which learns the probability that it gives the true class."""
+
+    def __init__(self, width: int, classes: int) -> None:
+        super().__init__()
+        self.confidence = nn.Sequential(nn.Linear(width, 1), nn.Sigmoid())
+        self.classifier = nn.Linear(width, classes)
+
+    def loss(self, embedding: Tensor, truth: Tensor, weights: Tensor) -> Tensor:
+        """Each patient's cross-entropy, plus t(Z)'s squared error against her true class's probability."""
+        logits = self.classifier(embedding)
+        true_class_probability = logits.detach().softmax(dim=1).gather(1, truth[:, None])
+        error = (self.confidence(embedding) - true_class_probability).square().squeeze(1)
+        return cross_entropy(logits, truth, weights, reduction="none") + error

@@ -13,6 +13,8 @@ from ..errors import InputError, listing
 FEWEST_SAMPLES = 3
 # A feature that barely varies in training would otherwise give one new patient an enormous score.
 LARGEST_SCORE = 6.0
+# Work on a patients × patients matrix is cubic, so none is larger than this.
+MOST_KERNEL_PATIENTS = 1500
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +96,11 @@ class Scaler:
                 scores[np.isnan(scores)] = 0
             layers.append(scores)
         return Inputs(tuple(layers), present.copy())  # pandas may give a reversed view, which torch refuses.
+
+
+def kernel_rows(patients: int) -> np.ndarray:
+    """The row numbers that a patients × patients matrix covers: all, or an even sample of the limit."""
+    return np.linspace(0, patients - 1, min(patients, MOST_KERNEL_PATIENTS)).round().astype(int)
 
 
 def class_separation(values: np.ndarray, truth: np.ndarray) -> np.ndarray:

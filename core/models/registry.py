@@ -23,6 +23,13 @@ class Entry:
     estimator: str
     settings: str
     cost: float
+    group: str = "Main"
+
+
+def _comparator(group: str, title: str, summary: str, estimator: str, settings: str, cost: float) -> Entry:
+    return Entry(
+        title, summary, f"comparators.{estimator}", f"comparators.settings:{settings}Settings", cost, group
+    )
 
 
 # Runs train their models in this order, so the quick ones come first.
@@ -55,10 +62,107 @@ MODELS = {
         "mogola.settings:MogolaSettings",
         cost=2,
     ),
+    "lasso": _comparator(
+        "Classical", "Lasso", "A linear model that keeps few features.", "sparse_linear:Lasso", "Shared", 2
+    ),
+    "elastic-net": _comparator(
+        "Classical",
+        "Elastic net",
+        "A linear model that keeps groups of features.",
+        "sparse_linear:ElasticNet",
+        "ElasticNet",
+        2,
+    ),
+    "svm": _comparator(
+        "Classical", "SVM", "A support vector machine with an RBF kernel.", "svm:Svm", "Svm", 0.3
+    ),
+    "random-forest": _comparator(
+        "Classical",
+        "Random forest",
+        "A vote of many decision trees.",
+        "random_forest:RandomForest",
+        "Tree",
+        2,
+    ),
+    "xgboost": _comparator(
+        "Classical",
+        "XGBoost",
+        "Trees that each mend the errors of those before.",
+        "boosting:Xgboost",
+        "Xgboost",
+        2,
+    ),
+    "fcnn": _comparator(
+        "Classical", "FCNN", "A plain neural network on the joined layers.", "fcnn:Fcnn", "Deep", 1
+    ),
+    "diablo": _comparator(
+        "Integration",
+        "DIABLO",
+        "Sparse components that layers and classes share.",
+        "diablo:Diablo",
+        "Diablo",
+        0.3,
+    ),
+    "snf-svm": _comparator(
+        "Integration", "SNF + SVM", "Fuses the layers' patient similarities.", "snf_svm:SnfSvm", "Snf", 0.5
+    ),
+    "mogonet": _comparator(
+        "Deep",
+        "MOGONET",
+        "A patient graph for each layer, joined by their votes.",
+        "mogonet:Mogonet",
+        "Graph",
+        2,
+    ),
+    "mosgat": _comparator(
+        "Deep", "MOSGAT", "Graph attention, confidence and self-attention.", "mosgat:Mosgat", "Graph", 2
+    ),
+    "supreme": _comparator(
+        "Deep", "SUPREME", "All features on each layer's patient graph.", "supreme:Supreme", "Graph", 2
+    ),
+    "mobrca-net": _comparator(
+        "Deep",
+        "moBRCA-net",
+        "Attention over the features of each layer.",
+        "mobrca_net:MobrcaNet",
+        "Mobrca",
+        3,
+    ),
+    "mmdynamics": _comparator(
+        "Deep",
+        "MMDynamics",
+        "Gates on features, and a confidence in each layer.",
+        "mmdynamics:MmDynamics",
+        "Deep",
+        3,
+    ),
+    "clclsa": _comparator(
+        "Deep", "CLCLSA", "As MMDynamics, and fills in absent layers.", "clclsa:Clclsa", "Deep", 3
+    ),
+    "tmc": _comparator(
+        "Deep", "TMC", "Joins the layers' evidence by Dempster's rule.", "tmc:Tmc", "Deep", 1.5
+    ),
+    "gmu": _comparator("Deep", "GMU", "A learnt gate mixes the layers.", "gmu:Gmu", "Deep", 1.5),
+    "cf": _comparator("Deep", "CF", "The layers' embeddings side by side.", "cf:Cf", "Deep", 1),
+    "deepmo": _comparator(
+        "Deep", "DeepMO", "An encoder for each layer, fused late.", "deepmo:DeepMo", "Deep", 1
+    ),
+}
+PRESETS = {
+    "Main models": ("stack", "logistic", "gcoanet", "mogola"),
+    "MOGOLA's benchmark": (
+        *("mogola", "lasso", "xgboost", "fcnn", "diablo", "cf", "tmc", "gmu", "mogonet", "mmdynamics"),
+        *("clclsa", "mosgat"),
+    ),
+    "GCOA-Net's benchmark": (
+        *("gcoanet", "svm", "random-forest", "xgboost", "elastic-net", "snf-svm", "diablo", "deepmo"),
+        *("mogonet", "supreme", "mobrca-net"),
+    ),
+    "All": tuple(MODELS),
 }
 
 
-MAIN_MODELS = ("stack", "logistic", "gcoanet", "mogola")
+MAIN_MODELS = PRESETS["Main models"]
 # A study names each variant of a model after it, as in "mogola: no gate".
 VARIANT = ": "
 

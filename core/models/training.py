@@ -5,17 +5,15 @@ from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor, nn
 
 from ..cohort.cohort import Cohort
 from ..errors import InputError
-from ..evaluation.splits import validation_rows
 from .base import Epoch, Report, Subset
 from .differentiable import Differentiable, N
-from .preprocessing import rank_features
+from .validated import Validated
 
 
 @dataclass(frozen=True)
@@ -91,6 +89,11 @@ def drop_layers(present: Tensor, chance: float) -> Tensor:
     return present & ~(victim.bool() & chosen[:, None])
 
 
+def drop_values(values: Tensor, chance: float) -> Tensor:
+    """Dropout. On a CPU this is several times faster than nn.Dropout, which would take most of a step."""
+    return values * torch.rand_like(values).ge_(chance).div_(1 - chance) if chance else values
+
+
 def class_weights(truth: Tensor, classes: int, power: float) -> Tensor:
     """Weights that fall with class size and average one over patients: 0 is none, 1 balances fully."""
     weights = torch.bincount(truth, minlength=classes).clamp(min=1).float() ** -power
@@ -107,27 +110,15 @@ class Patients:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Network(Differentiable[N]):
-    """Trained by gradient descent. A validation split chooses the epoch and the temperature, and
-    takes no part in scaling, feature selection or the gradients.
-    """
-
-    validation_share: float = 0.1
-
-    @abstractmethod
-    def _choose_features(self, ranked: list[np.ndarray], training: Cohort) -> list[np.ndarray]:
-        """The column numbers to keep of each layer, given all of them from best to worst."""
+class Network(Validated, Differentiable[N]):
+    """Trained by gradient descent. The validation split chooses the epoch."""
 
     @abstractmethod
     def _train(self, training: Patients, validation: Patients, report: Report) -> None:
         """Optimise `network_`."""
 
     def _fit(self, cohort: Cohort, report: Report) -> Mapping[Subset, pd.DataFrame]:
-        held = validation_rows(cohort.samples, self.validation_share, self.seed)
-        training, validation = cohort.take(cohort.ids[~held]), cohort.take(cohort.ids[held])
-        layers = self._learn_scale(training).measured(self._codes(training.labels))
-        ranked = [rank_features(values, truth) for values, truth in layers]
-        self.scaler_ = self.scaler_.keep(self._choose_features(ranked, training))
+        training, validation = self._hold_out(cohort)
         with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
             torch.manual_seed(self.seed)
             self._build(training)

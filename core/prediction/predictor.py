@@ -70,7 +70,14 @@ class Predictor:
 
 @lru_cache(4)
 def final_predictor(run: Run, model: str) -> Predictor:
-    fitted, cohort = run.load_model(Fit(finished(run, [model])[0])), run.cohort()
+    fitted = run.load_model(Fit(finished(run, [model])[0]))
+    return make_predictor(model, fitted, out_of_fold_logits(run, model), run.cohort())
+
+
+def make_predictor(
+    model: str, fitted: Model, logits: Mapping[Subset, pd.DataFrame], cohort: Cohort
+) -> Predictor:
+    """From a model fitted on the cohort, and its patients' out-of-fold logits."""
     templates = {
         name: Template(layer.kind, layer.values.columns.tolist(), layer.recipe)
         for name, layer in cohort.layers.items()
@@ -79,7 +86,7 @@ def final_predictor(run: Run, model: str) -> Predictor:
         layer: dict(zip(rows["feature"].tolist(), rows["symbol"].tolist(), strict=True))
         for layer, rows in cohort.graph.nodes.groupby("layer")
     }
-    record = _record(fitted, out_of_fold_logits(run, model), cohort)
+    record = _record(fitted, logits, cohort)
     return Predictor(
         model, fitted, templates, symbols, _profiles(cohort, fitted.scaler_.layers, fitted), record, cohort
     )

@@ -116,6 +116,8 @@ class Patient:
         """The edges that matter most to her call."""
         if not isinstance(self.model, GcoaNet):
             raise InputError("Only GCOA-Net has a subnetwork.")
+        if not any(layer.kind == "mrna" and len(layer.values) for layer in self.own.layers.values()):
+            raise InputError("Every edge ends at a gene, so her subnetwork needs her mRNA.")
         called = replace(self.own, samples=self.own.samples.assign(label=self.probabilities().idxmax()))
         edges = edge_scores(self.model, called).rename(columns={"integrated": "score"}).assign(split=0)
         return extract_subnetwork(

@@ -60,7 +60,7 @@ def lazy_tabs(key: str, views: Mapping[str, Callable[[], None]]) -> None:
 
 
 def table(rows: pd.DataFrame, name: str, columns: Mapping[str, Any] | None = None) -> None:
-    st.dataframe(rows, hide_index=True, column_config=columns, key=f"table-{name}")
+    st.dataframe(rows, hide_index=True, column_config=columns, placeholder="", key=f"table-{name}")
     download(rows, name)
 
 

@@ -85,7 +85,7 @@ def _show(
             "new-patient",
             "The patient's probabilities",
         )
-    table(calls, "calls", numbers("%.2f", *calls.filter(regex="^p:")))
+    table(calls.dropna(axis=1, how="all"), "calls", numbers("%.2f", *calls.filter(regex="^p:")))
     if labels:
         _validate(calls, cohort, classes)
     with st.expander("What was done to the files"):

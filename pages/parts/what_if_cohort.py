@@ -126,8 +126,7 @@ def show_degraded(run: Run, model: str) -> None:
     )
     chart(confusion_matrix(calls), "degraded", "True against called classes")
     st.caption(
-        "A removed feature takes its training mean. The Predict page refits the model instead, which does "
-        "better."
+        "A removed feature takes its training mean. Where many are absent, the Predict page refits the model."
     )
     download(table, "degraded")
 

@@ -12,12 +12,17 @@ from sklearn.exceptions import NotFittedError
 from core.cohort.cohort import Layer, make_cohort
 from core.errors import InputError
 from core.evaluation.subsets import layer_subsets
+from core.explain.ablation import ablation_scores
 from core.models.registry import MODELS, estimator, model_settings
-from tests.synthetic import QUICK, synthetic, tables
+from core.prediction.portable import from_file, to_bytes
+from core.prediction.predictor import make_predictor
+from core.prediction.scoring import predict
+from core.settings import settings_of
+from tests.synthetic import PLANTED, quick, synthetic, tables
 
 
 def build(name, **parameters):
-    return estimator(name)(**{"device": "cpu", **QUICK.get(name, {}), **parameters})
+    return estimator(name)(**{"device": "cpu", **quick(name), **parameters})
 
 
 def accuracy(model, cohort):
@@ -63,6 +68,37 @@ def test_it_is_the_same_after_saving(model, cohort, unseen, tmp_path):
     loaded = type(model).load(tmp_path, cohort, "cpu")
     for patients in unseen, unseen.without(["mrna"]):
         np.testing.assert_allclose(loaded.predict_proba(patients), model.predict_proba(patients), atol=1e-6)
+
+
+def test_2_a_call_belongs_to_one_patient(model):
+    layers, _ = tables(patients=20, seed=5, effect=1)
+    layers["mirna"] = Layer("mirna", layers["mirna"].values.iloc[::2])
+    batch = make_cohort(layers)
+    expected = model.predict_proba(batch)
+    alone = [model.predict_proba(batch.take([sample]))[0] for sample in batch.ids[:6]]
+    np.testing.assert_allclose(alone, expected[:6], atol=1e-5)
+    turned = {
+        key: replace(layers[key], values=layers[key].values.iloc[::-1, ::-1]) for key in reversed(layers)
+    }
+    backwards = model.predict_proba(make_cohort(turned).take(batch.ids[::-1]))
+    np.testing.assert_allclose(backwards[::-1], expected, atol=1e-5)
+
+
+def test_it_can_be_explained_mapped_and_tuned(model, unseen):
+    patients = unseen.take(unseen.ids[:18])
+    losses = ablation_scores(model, patients).groupby("feature")["log_loss"].mean()
+    assert losses.idxmax() in {name for names in PLANTED.values() for name in names}
+    assert len(model.embed(model.inputs(patients))) == 18
+    assert any(declared.tries for declared in settings_of(model).values())
+
+
+def test_it_gives_the_same_calls_from_one_file(name, model, cohort, unseen, tmp_path):
+    predictor = make_predictor(name, model, model.subset_logits(cohort), cohort)
+    (tmp_path / "saved").write_bytes(to_bytes(predictor))
+    patients = unseen.take(unseen.ids[:4])
+    pd.testing.assert_frame_equal(
+        predict(from_file(tmp_path / "saved"), patients).calls, predict(predictor, patients).calls, atol=1e-5
+    )
 
 
 def test_any_subset_of_layers_gives_a_call(model, unseen):

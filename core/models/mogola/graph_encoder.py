@@ -5,6 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch_geometric.nn import GATConv, GCNConv
 
+from ..training import drop_values
 from .patient_graph import edges_from, nearest_patients
 from .settings import MogolaSettings
 
@@ -58,9 +59,7 @@ class GraphEncoder(nn.Module):
 
     def _embed(self, values: Tensor, neighbours: Tensor) -> Tensor:
         edges = edges_from(neighbours)
-        if self.training and self.input_dropout:
-            # On a CPU this is several times faster than nn.Dropout, which would take most of the step.
-            values = values * torch.rand_like(values).ge_(self.input_dropout).div_(1 - self.input_dropout)
+        values = drop_values(values, self.input_dropout * self.training)
         hidden = values
         for convolution in self.convolutions:
             hidden = self.dropout(convolution(hidden, edges).relu())

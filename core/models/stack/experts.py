@@ -8,15 +8,13 @@ import torch
 from torch import Tensor, nn
 
 from ..linear import fit_linear
-from ..preprocessing import class_separation, marker_strength
+from ..preprocessing import class_separation, kernel_rows, marker_strength
 from .settings import StackSettings
 
 EXPERTS = 3
 RIDGE_PENALTIES = np.logspace(-3, 1, 9)
 # Logits span about this many times the range of ridge scores, and the combiner penalises both alike.
 LOGIT_SCALE = 8
-# A kernel's eigendecomposition is cubic in the patients, so beyond this many it takes an even sample.
-MOST_KERNEL_PATIENTS = 1500
 STUDENT_GAMMA = 0.1
 
 
@@ -65,9 +63,7 @@ class LayerExperts(nn.Module):
     def __init__(self, values: np.ndarray, classes: int, settings: StackSettings) -> None:
         super().__init__()
         self.penalty = settings.linear_penalty
-        self.rows = (
-            np.linspace(0, len(values) - 1, min(len(values), MOST_KERNEL_PATIENTS)).round().astype(int)
-        )
+        self.rows = kernel_rows(len(values))
         self.register_buffer("reference", torch.tensor(values[self.rows]), persistent=False)
         self.register_buffer("weight", torch.zeros(classes, values.shape[1]))
         self.register_buffer("bias", torch.zeros(classes))

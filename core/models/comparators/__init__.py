@@ -1,0 +1,1 @@
+"""The baselines of both papers, each written from its method's description."""
