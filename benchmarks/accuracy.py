@@ -25,6 +25,7 @@ from core.runs.studies import STUDIES
 from core.storage import ROOT
 
 from . import papers
+from .shared import markdown
 from .transfer import transfer_rows
 
 GRID = "mogola-losses"
@@ -41,12 +42,6 @@ def finished_run(name: str, **settings: Any) -> Run:
         control.start(run)
         control.wait(run)
     return run
-
-
-def markdown(rows: Iterable[Mapping[str, object]]) -> str:
-    table = pd.DataFrame(rows).fillna("")
-    lines = [f"| {' | '.join(map(str, row))} |" for row in (table.columns, *table.to_numpy())]
-    return "\n".join([lines[0], "|---" * table.shape[1] + "|", *lines[1:]])
 
 
 def leaderboard(

@@ -1,17 +1,10 @@
-"""Time and memory of imports, beside a bare `pandas.read_csv` of the same file.
+"""Imports of made-up files, of up to 4 GB, beside a bare `pandas.read_csv` of the same file."""
 
-Run `python -m benchmarks.importing`. It writes up to 4 GB of made-up data to a temporary folder.
-"""
-
-import multiprocessing
 import os
-import resource
-import sys
 import tempfile
-import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -23,6 +16,8 @@ from core.importing.reading import read_layer
 from core.importing.request import ImportRequest, LayerRequest
 from core.knowledge import sources
 from core.knowledge.tables import table
+
+from .shared import fresh_processes, peak_gigabytes, seconds
 
 # Kind, samples, features, and whether the features are rows.
 CASES = (
@@ -77,38 +72,33 @@ def whole_import(folder: Path, kind: str) -> None:
 
 
 def measured(work: Callable[[Path, str], None], folder: Path, kind: str) -> tuple[float, float]:
-    """Seconds, and the process's peak memory in GB."""
-    started = time.perf_counter()
-    work(folder, kind)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return time.perf_counter() - started, peak / 1e9
+    return seconds(work, folder, kind), peak_gigabytes()
 
 
-def main() -> None:
-    print("| Samples × features | A row is | `read_csv` | Reading alone | Whole import | Its peak memory |")
-    print("|---" * 6 + "|")
-    for kind, samples, features, by_feature in CASES[: int(sys.argv[1]) if sys.argv[1:] else None]:
-        with tempfile.TemporaryDirectory() as name:
+def importing() -> Iterator[dict[str, str]]:
+    for kind, samples, features, by_feature in CASES:
+        with tempfile.TemporaryDirectory() as name, patch.dict(os.environ, SUBTYPER_HOME=name):
             folder, ids = Path(name), [f"S{number}" for number in range(samples)]
-            os.environ["SUBTYPER_HOME"] = name
             genes = table("genes")["symbol"].drop_duplicates()[:features].tolist()
             names = genes if kind == "mrna" else install_probes(folder, features)
             rows, columns = (names, ids) if by_feature else (ids, names)
             write_table(folder / "table", rows, columns, 15 if kind == "mrna" else 1)
             pd.DataFrame({"label": RANDOM.choice(list("abcd"), samples)}, ids).to_csv(folder / "labels")
             os.sync()  # Or the first to be timed would compete with the writing.
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as fresh:
+            with fresh_processes() as fresh:
                 (theirs, _), *ours = [
                     fresh.submit(measured, work, folder, kind).result()
                     for work in (bare, reading, whole_import)
                 ]
         row = ("a gene" if kind == "mrna" else "a probe") if by_feature else "a sample"
-        times = " | ".join(f"{seconds:.1f} s ({seconds / theirs:.1f}×)" for seconds, _ in ours)
-        print(
-            f"| {samples:,} × {features:,} | {row} | {theirs:.1f} s | {times} | {ours[1][1]:.1f} GB |",
-            flush=True,
+        alone, whole = (f"{taken:.1f} s ({taken / theirs:.1f}×)" for taken, _ in ours)
+        columns = (
+            "Samples × features",
+            "A row is",
+            "`read_csv`",
+            "Reading alone",
+            "Whole import",
+            "Its peak memory",
         )
-
-
-if __name__ == "__main__":
-    main()
+        cells = f"{samples:,} × {features:,}", row, f"{theirs:.1f} s", alone, whole, f"{ours[1][1]:.1f} GB"
+        yield dict(zip(columns, cells, strict=True))

@@ -5,10 +5,12 @@ import streamlit as st
 from core.figures import findings
 from core.figures.comparison import fold_plot
 from core.figures.quality import class_sizes
-from core.runs import results
+from core.figures.what_if import missing_layers
+from core.runs import results, what_if
 from pages.parts import stored
 from pages.parts.choices import best_model
 from pages.parts.display import chart, finding, link, table
+from pages.parts.manage import report_button
 from pages.parts.sidebar import chosen_run
 from pages.parts.text import plain
 from pages.parts.training import run_state
@@ -42,12 +44,24 @@ if models := run.finished_models():
     with right:
         st.subheader("Which molecules carry it")
         st.markdown(
-            "Each subtype has its own ranked markers, and GCOA-Net links them to their regulators. Open a "
-            "subtype:"
+            "Each subtype has its own markers, and GCOA-Net links them to their regulators. Open a subtype:"
         )
         with st.container(horizontal=True):
             for subtype in run.classes:
                 link("biomarkers", subtype, "hub", subtype=subtype)
+    left, right = st.columns(2, border=True)
+    with left:
+        st.subheader("What if an assay is missing")
+        st.markdown(plain(missing_layers(what_if.subset_scores(run, [best]), len(run.layers_of(best)))))
+        link("what_if", "Switch layers off, or follow one patient")
+    with right:
+        st.subheader("New patients")
+        st.markdown(
+            "A new patient gets a call, is deferred as unsure, or is refused if she is unlike those trained "
+            "on."
+        )
+        link("predict", "Score new patients")
+    report_button(run)
 else:
     st.info(
         "The models are trained for real on this machine. This page fills as each one finishes its folds."

@@ -44,6 +44,6 @@ lazy_tabs(
         "Compare runs": compare_runs,
         "New run": launch_form,
         "Studies": lambda: study_cards(run),
-        "Rename, repeat or delete": lambda: manage_form(run),
+        "Manage and share": lambda: manage_form(run),
     },
 )

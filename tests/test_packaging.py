@@ -23,6 +23,7 @@ ORDER = [
     "runs",
     "prediction",
     "figures",
+    "api",
     "cli",
 ]
 
@@ -67,7 +68,7 @@ def test_imports_run_one_way_and_core_has_no_streamlit():
     for path in (ROOT / "core").rglob("*.py"):
         parts = path.relative_to(ROOT / "core").with_suffix("").parts
         for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.ImportFrom) and node.level == len(parts):
+            if isinstance(node, ast.ImportFrom) and node.level == len(parts) and node.module:
                 assert ORDER.index(node.module.split(".")[0]) <= ORDER.index(parts[0]), path
             elif isinstance(node, ast.Import | ast.ImportFrom) and parts[0] != "cli":
                 assert "streamlit" not in ast.unparse(node), path

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from ..errors import InputError
 from ..storage import ROOT
-from . import cohorts, prediction, runs
+from . import cohorts, prediction, runs, sharing
 from .shared import say
 
 
@@ -39,6 +39,7 @@ def _parser() -> argparse.ArgumentParser:
     cohorts.add_commands(commands)
     runs.add_commands(commands)
     prediction.add_commands(commands)
+    sharing.add_commands(commands)
     return parser
 
 

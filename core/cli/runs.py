@@ -1,6 +1,7 @@
 """The commands that train, list and read runs."""
 
 import argparse
+import re
 import sys
 import tomllib
 from dataclasses import replace
@@ -13,7 +14,7 @@ from ..cohort.restriction import split_names
 from ..errors import InputError
 from ..evaluation.metrics import METRICS
 from ..files import read_text
-from ..models.registry import MAIN_MODELS, MODELS, model_settings
+from ..models.registry import MAIN_MODELS, MODELS, PRESETS, model_settings
 from ..runs import control, results
 from ..runs.comparing import comparisons
 from ..runs.export import TABLES, Query, export, subnetworks
@@ -23,6 +24,10 @@ from ..runs.status import Progress, status
 from ..runs.studies import STUDIES
 from .shared import Commands, add_settings, command, given_settings, repeated, say, show
 
+PRESET_NAMES = {
+    re.split("[ ']", name.lower())[0].replace("-", ""): models for name, models in PRESETS.items()
+}
+
 
 def add_commands(commands: Commands) -> None:
     train = command(
@@ -30,6 +35,7 @@ def add_commands(commands: Commands) -> None:
     )
     train.add_argument("--name", required=True, metavar="RUN", help="a name for the run")
     repeated(train, "model", "MODEL", f"repeat for several (default: {', '.join(MAIN_MODELS)})")
+    train.add_argument("--preset", choices=PRESET_NAMES, help="a paper's benchmark, or all models")
     train.add_argument(
         "--holdout", metavar="COLUMN", help="test on each value of this column in turn, in place of folds"
     )
@@ -89,7 +95,8 @@ def _train(options: argparse.Namespace) -> None:
         | lists
         | {name: value for name, value in chosen.items() if value}
     )
-    models = tuple(options.model or (STUDIES[options.study].models if options.study else start.models))
+    named = [*PRESET_NAMES.get(options.preset, ()), *options.model]
+    models = tuple(named or (STUDIES[options.study].models if options.study else start.models))
     parameters = {model: dict(values) for model, values in start.parameters.items() if model in models}
     for model, values in _parameters(options.set).items():
         parameters[model] = parameters.get(model, {}) | values

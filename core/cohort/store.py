@@ -49,8 +49,11 @@ def load_cohort(name: str) -> Cohort:
 
 
 def read_cohort(identity: str) -> Cohort:
+    return open_cohort(_folder(identity))
+
+
+def open_cohort(folder: Path) -> Cohort:
     """Open a stored cohort. Its values are mapped, so they are read on use and processes share them."""
-    folder = _folder(identity)
     manifest = read_manifest(folder / "cohort.json")
     layers = {}
     for number, layer in enumerate(manifest["layers"]):

@@ -9,7 +9,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 from scipy.special import softmax
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
@@ -165,7 +165,7 @@ class Model(BaseEstimator, ABC):
             f"scaler.{number}": table.to_numpy() for number, table in enumerate(self.scaler_.moments.values())
         }
         arrays = {name: np.asarray(array, order="C") for name, array in (moments | self._weights()).items()}
-        save_file(arrays, folder / "weights.safetensors")
+        (folder / "weights.safetensors").write_bytes(save(arrays))
 
     @classmethod
     def load(cls, folder: Path, cohort: Cohort, device: DeviceChoice = "auto") -> Self:

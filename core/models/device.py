@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import asdict, dataclass
+from importlib import metadata
 from typing import Literal
 
 from ..errors import InputError
@@ -15,14 +16,17 @@ DeviceChoice = Literal["auto", "cpu", "cuda"]
 
 @dataclass(frozen=True)
 class Device:
+    """`count` is the number of GPUs."""
+
     kind: Literal["cpu", "cuda"]
     name: str
     advice: str = ""
+    count: int = 0
 
 
 def find_device(choice: DeviceChoice = "auto") -> Device:
-    """A CUDA GPU if this torch can compute on one, else the CPU. Imports torch."""
-    if choice == "cpu":
+    """A CUDA GPU if this torch can compute on one, else the CPU. It may import torch."""
+    if choice == "cpu" or (choice == "auto" and _plainly_no_gpu()):
         return Device("cpu", "CPU")
     import torch
 
@@ -30,7 +34,7 @@ def find_device(choice: DeviceChoice = "auto") -> Device:
         try:
             # A build that lacks this card's architecture fails only at its first kernel.
             torch.ones(1, device="cuda").add(1).item()
-            return Device("cuda", f"GPU ({torch.cuda.get_device_name()})")
+            return Device("cuda", f"GPU ({torch.cuda.get_device_name()})", count=torch.cuda.device_count())
         except RuntimeError:
             cause = "does not support this card, or the card has no free memory"
     elif torch.version.cuda is None:
@@ -55,6 +59,11 @@ def probe_device() -> Device:
     if probe.returncode:
         raise InputError("PyTorch does not load, so nothing can be trained. Reinstall it.")
     return Device(**json.loads(probe.stdout))
+
+
+def _plainly_no_gpu() -> bool:
+    builds = [package.version for package in metadata.distributions(name="torch")][:1]
+    return any(version.endswith("+cpu") for version in builds) and not shutil.which("nvidia-smi")
 
 
 def _nvidia_card() -> str:

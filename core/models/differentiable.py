@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 import torch
@@ -23,7 +23,8 @@ class Differentiable(Model, Generic[N]):
     The context holds whatever else belongs to a patient, a row each, starting with her layer mask.
     """
 
-    patients_per_pass: ClassVar[int] = 2048
+    def patients_per_pass(self) -> int:
+        return 2048
 
     @abstractmethod
     def _make_network(self, training: Cohort) -> N:
@@ -50,7 +51,7 @@ class Differentiable(Model, Generic[N]):
 
     def passes(self, rows: np.ndarray, copies: int = 1) -> list[np.ndarray]:
         """Row numbers in groups that suit one forward pass, if each patient is run `copies` times."""
-        size = max(1, self.patients_per_pass // copies)
+        size = max(1, self.patients_per_pass() // copies)
         return [rows[start : start + size] for start in range(0, len(rows), size)]
 
     def _build(self, training: Cohort) -> None:

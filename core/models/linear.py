@@ -7,12 +7,14 @@ from scipy.linalg import cholesky, solve_triangular
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
+from .preprocessing import MOST_KERNEL_PATIENTS
+
 
 def fit_linear(
     values: np.ndarray, truth: np.ndarray, classes: int, penalty: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """[classes, features] weights and [classes] biases under an L2 penalty; zero for an absent class."""
-    if values.shape[1] > len(values) > 0:
+    if 0 < len(values) < min(values.shape[1], MOST_KERNEL_PATIENTS):
         # The weights lie in the span of the patients, so a factor of their inner products gives the same fit.
         products = (values @ values.T).astype(np.float64)
         factor = cholesky(

@@ -1,5 +1,6 @@
 """The models on offer. A model's code, and with it torch, is loaded only when the model is used."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 class Entry:
     """`estimator` and `settings` are `module:Class` within this package, and may be the same class.
 
-    `cost` is the rough time of a fit against the stack's, for estimating a run's time left.
+    `cost` is roughly the seconds that a fold of the example cohort takes on one core.
     """
 
     title: str
@@ -175,6 +176,11 @@ def entry(model: str) -> Entry:
     if (model := base_model(model)) not in MODELS:
         raise InputError(f"There is no model '{model}'. The models are {listing(MODELS, len(MODELS))}.")
     return MODELS[model]
+
+
+def rough_seconds(models: Iterable[str], patients: int, splits: int) -> float:
+    """A run's time on two cores, scaled from the example cohort's."""
+    return sum(entry(model).cost for model in models) * (splits + 1) * max(0.3, patients / 664) / 2
 
 
 def title(model: str) -> str:

@@ -18,7 +18,10 @@ from .validated import Validated
 
 @dataclass(frozen=True)
 class Schedule:
-    """How one stage is optimised. Without a batch size every step sees every patient."""
+    """How one stage is optimised. Without a batch size every step sees every patient.
+
+    A step adds up its gradient over passes of at most `patients_per_pass`.
+    """
 
     stage: str
     epochs: int
@@ -27,6 +30,7 @@ class Schedule:
     weight_decay: float
     batch_size: int | None = None
     averaging: float = 0.0
+    patients_per_pass: int | None = None
 
 
 def train(
@@ -56,10 +60,11 @@ def train(
             math.ceil(patients / (schedule.batch_size or patients))
         ):
             optimiser.zero_grad()
-            value = loss(batch)
-            value.backward()
+            for part in batch.split(schedule.patients_per_pass or len(batch)):
+                value = loss(part)
+                (value * (len(part) / len(batch))).backward()
+                total += value.detach() * len(part)
             optimiser.step()
-            total += value.detach() * len(batch)
             current = nn.utils.parameters_to_vector(parameters).detach()
             average = current.lerp(average, schedule.averaging)
         module.eval()

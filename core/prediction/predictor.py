@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 from sklearn.base import clone
+from threadpoolctl import threadpool_limits
 
 from ..cohort.cohort import Cohort
 from ..errors import InputError
@@ -93,6 +94,7 @@ def make_predictor(
 
 
 @lru_cache(4)
+@threadpool_limits.wrap(1)  # On matrices this small, the threads of two libraries only wait for each other.
 def _refitted(predictor: Predictor, features: tuple[tuple[str, tuple[str, ...]], ...]) -> Predictor:
     """The same model on fewer features, cross-validated for its calibration and its expected accuracy."""
     assert predictor.training is not None

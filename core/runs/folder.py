@@ -12,7 +12,7 @@ import pandas as pd
 from filelock import FileLock
 
 from ..cohort.cohort import Cohort
-from ..cohort.store import read_cohort
+from ..cohort.store import open_cohort
 from ..errors import InputError, listing
 from ..models.device import DeviceChoice
 from ..models.registry import estimator
@@ -63,6 +63,7 @@ class Run:
             stored: dict[str, Any] = manifest["settings"]
             stored.update({key: tuple(value) for key, value in stored.items() if isinstance(value, list)})
             settings = RunSettings(**stored)
+            int(manifest["cohort_id"], 16)  # It becomes part of a path.
             keys = "name", "created", "cohort_id", "classes", "layers", "notes", "variants", "comment"
             plain = {key: manifest[key] for key in keys}
             return cls(
@@ -83,6 +84,11 @@ class Run:
     @property
     def id(self) -> str:
         return self.path.name
+
+    @property
+    def cohort_folder(self) -> Path:
+        """In the run's own workspace, which on a cluster is a temporary one."""
+        return self.path.parents[1] / "cohorts" / self.cohort_id
 
     def folds(self, model: str) -> list[Fit]:
         return [Fit(model, repeat, fold) for repeat, fold in self.splits]
@@ -138,7 +144,7 @@ class Run:
     @lru_cache(4)  # noqa: B019 (four runs may outlive their use; a cohort's values are only mapped)
     def cohort(self) -> Cohort:
         """The labelled samples, with the labels, features and edges that this run trains on."""
-        cohort = read_cohort(self.cohort_id)
+        cohort = open_cohort(self.cohort_folder)
         cohort = cohort.without([layer for layer in cohort.layers if layer not in self.layers])
         if self.settings.genes or self.settings.without_genes:
             cohort = cohort.with_features(dict(list(self.table("features").groupby("layer")["feature"])))
@@ -158,7 +164,7 @@ class Run:
         self.require_weights()
         if not self.folder(fit).exists():
             raise InputError(f"The run '{self.name}' has no fitted '{fit.model}' for {fit.key}.")
-        return estimator(fit.model).load(self.folder(fit), read_cohort(self.cohort_id), device)
+        return estimator(fit.model).load(self.folder(fit), open_cohort(self.cohort_folder), device)
 
     def require_weights(self) -> None:
         if self.settings.study:

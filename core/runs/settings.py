@@ -54,6 +54,7 @@ class RunSettings:
     shuffle_labels: bool = setting(
         False, "A negative control: with shuffled labels every model should score at chance."
     )
+    scheduler: str = setting("", "The address of a Dask cluster to train on. The cohort is sent to it.")
     device: DeviceChoice = setting(
         "auto", "Where to train: auto takes a CUDA GPU if there is one.", choices=get_args(DeviceChoice)
     )  # type: ignore[assignment]

@@ -23,8 +23,9 @@ def finding(sentence: str) -> None:
 
 
 def link(page: str, label: str, icon: str = "arrow_forward", **query: str) -> None:
-    path = ROOT / "pages" / f"{page}.py"
-    st.page_link(path, label=plain(label), icon=f":material/{icon}:", query_params=query or None)
+    """The link names the run, so that it reopens the same view."""
+    path, query = ROOT / "pages" / f"{page}.py", {"run": st.session_state["run"], **query}
+    st.page_link(path, label=plain(label), icon=f":material/{icon}:", query_params=query)
 
 
 def chart(figure: go.Figure, name: str, alt: str, *, clickable: bool = False) -> dict[str, Any]:

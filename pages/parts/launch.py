@@ -9,7 +9,7 @@ from core.cohort.restriction import split_names
 from core.cohort.store import cohort_names, load_cohort
 from core.errors import InputError
 from core.models.device import probe_device
-from core.models.registry import MAIN_MODELS, MODELS, model_settings, title
+from core.models.registry import MAIN_MODELS, MODELS, PRESETS, model_settings, rough_seconds, title
 from core.runs.control import launch
 from core.runs.folder import list_runs
 from core.runs.settings import RunSettings
@@ -35,13 +35,9 @@ def launch_form() -> None:
         values: dict[str, Any] = {"cohort": st.selectbox("Cohort", cohort_names(), **_kept("cohort"))}
     cohort = load_cohort(values["cohort"])
     values |= _protocol(cohort)
-    models = [
-        model
-        for model, entry in MODELS.items()
-        if st.checkbox(
-            f"**{entry.title}** · {entry.summary}", model in MAIN_MODELS, **_kept(f"model-{model}")
-        )
-    ]
+    models = _models(
+        len(cohort), values.get("folds", 5 if "holdout" in values else 1) * values.get("repeats", 1)
+    )
     with st.expander("Use only some layers or genes"):
         values["layers"] = tuple(
             st.multiselect("Layers", list(cohort.layers), placeholder="All", **_kept("layers"))
@@ -59,7 +55,8 @@ def launch_form() -> None:
         run_tab, *model_tabs = st.tabs(["Run", *map(title, models)])
         with run_tab:
             values |= controls(
-                "new-run", {key: declared[key] for key in ("tune", "seed", "device", "shuffle_labels")}
+                "new-run",
+                {key: declared[key] for key in ("tune", "seed", "device", "shuffle_labels", "scheduler")},
             )
         parameters = {}
         for model, tab in zip(models, model_tabs, strict=True):
@@ -67,6 +64,9 @@ def launch_form() -> None:
                 parameters[model] = controls(f"new-{model}", model_settings(model))
     if st.button("Start training", type="primary", icon=":material/play_arrow:"):
         start_run(name, RunSettings(models=tuple(models), parameters=parameters, **values))
+    if values["scheduler"]:
+        st.caption(plain(f"The cohort will be sent to the cluster at {values['scheduler']}."))
+        return
     device = _device()
     st.caption(plain(f"It will train on the {'CPU' if values['device'] == 'cpu' else device.name}."))
     if device.advice:
@@ -132,6 +132,38 @@ def _protocol(cohort: Cohort) -> dict[str, Any]:
         )
         key = "only_sites" if sites else "smallest_holdout"
         return {"holdout": column, "sites": sites, key: control("new-run", key, declared[key])}
+
+
+def _models(patients: int, splits: int) -> list[str]:
+    with st.container(horizontal=True):
+        for name, preset in PRESETS.items():
+            ticks = {f"new-model-{model}": model in preset for model in MODELS}
+            st.button(name, on_click=st.session_state.update, args=[ticks])
+    chosen, comparators = [], [model for model in MODELS if model not in MAIN_MODELS]
+    main = st.container()
+    with st.expander(
+        "The papers' comparators", any(st.session_state.get(f"new-model-{model}") for model in comparators)
+    ):
+        groups = dict.fromkeys(MODELS[model].group for model in comparators)
+        places = {group: st.container() for group in groups}
+    for group, place in places.items():
+        place.caption(group)
+    for model, entry in MODELS.items():
+        label = (
+            f"**{entry.title}** · {entry.summary} "
+            f":gray[{_duration(rough_seconds([model], patients, splits))}]"
+        )
+        chosen += [model] * places.get(entry.group, main).checkbox(
+            label, model in MAIN_MODELS, **_kept(f"model-{model}")
+        )
+    st.caption(
+        f"Together, {_duration(rough_seconds(chosen, patients, splits))} on two cores with default settings."
+    )
+    return chosen
+
+
+def _duration(seconds: float) -> str:
+    return f"about {seconds / 60:.0f} min" if seconds > 90 else f"about {max(1, seconds):.0f} s"
 
 
 def _kept(name: str) -> dict[str, Any]:

@@ -25,7 +25,7 @@ def run_state(run: Run, *, curves: bool = False) -> None:
             title="Negative control",
         )
     if now.status.error:
-        st.error(plain(now.status.error), title="The run failed")
+        st.error(plain(now.status.error), title="The run stopped")
     for model, cause in now.failures.items():
         st.error(plain(cause), title=f"{title(model)} failed")
     if now.status.active:

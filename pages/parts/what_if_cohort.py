@@ -49,14 +49,9 @@ def show_missing(run: Run, model: str) -> None:
             "patients."
         )
     else:
-        worst = own[1 : 1 + len(run.layers_of(model))].nsmallest(1, "accuracy")
-        loss = "".join(
-            f" The costliest layer to lose leaves {row.Index}, and {row.accuracy:.1%}."
-            for row in worst.itertuples()
-        )
         finding(
-            f"From every layer, {title(model)} gets {whole['accuracy']:.1%} right.{loss} Switch a layer off "
-            "to see who is affected."
+            f"{figures.missing_layers(own.reset_index(), len(run.layers_of(model)))} Switch a layer off to "
+            "see who is affected."
         )
     left, right = st.columns(2, gap="large")
     with left:

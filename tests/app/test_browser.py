@@ -126,3 +126,9 @@ def test_a_layer_is_switched_off_and_a_new_patient_is_scored(run, browser_page, 
     page.locator("input[type=file]").first.set_input_files(tmp_path / "patient.csv")
     expect(page.get_by_text("1 got a call")).to_be_visible()
     drawn(page, "new-patient")
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name="Overview").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the report").click()
+    page.set_content(download.value.path().read_text("utf-8"))
+    expect(page.locator(".main-svg").first).to_be_visible()
+    expect(page.get_by_role("heading", name="Methods")).to_be_visible()

@@ -3,6 +3,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from core.cohort.store import save_cohort
+from core.models.registry import PRESETS
 from core.runs import control, markers, results
 from core.runs.create import create_run
 from core.runs.fitting import run_fit
@@ -10,6 +11,7 @@ from core.runs.folder import open_run
 from core.runs.settings import RunSettings
 from core.storage import ROOT
 from pages.parts.text import plain
+from tests.synthetic import quick
 
 # AppTest draws nothing for a script that only defines an `st.App`.
 SCRIPT = "import app\napp.main()"
@@ -62,7 +64,7 @@ def test_a_run_without_results_offers_to_resume(cohort, page):
         ("runs", "results-tab", "Survival", "no survival data"),
         ("runs", "results-tab", "Training", "Loss is how wrong"),
         ("runs", "runs-tab", "Studies", "Shuffled labels"),
-        ("runs", "runs-tab", "Rename, repeat or delete", "small, 3 folds"),
+        ("runs", "runs-tab", "Manage and share", "small, 3 folds"),
         ("biomarkers", "biomarkers-tab", "Heat map and layers", "A column is a patient"),
         ("biomarkers", "biomarkers-tab", "Agreement", "of these markers are in the top"),
         ("biomarkers", "biomarkers-tab", "Pathways", "gene sets"),
@@ -94,6 +96,31 @@ def test_with_shuffled_labels_no_marker_is_to_be_trusted(cohort):
     assert markers.lacking_ablation(run, "logistic")
     assert len(markers.biomarkers(run, method="ablation"))
     assert not markers.lacking_ablation(run, "logistic")
+
+
+def test_a_preset_ticks_a_papers_models(run):
+    test = opened("runs", **{"runs-tab": "New run"})
+    test.session_state["runs-tab"] = "New run"
+    next(button for button in test.button if button.label == "GCOA-Net's benchmark").click().run()
+    ticked = {box.key.removeprefix("new-model-") for box in test.checkbox if box.value}
+    assert ticked == set(PRESETS["GCOA-Net's benchmark"])
+
+
+def test_comparators_work_on_every_page(cohort):
+    save_cohort(cohort, "small")
+    parameters = {model: quick(model) for model in ("svm", "mogonet")}
+    run = create_run(
+        "example", RunSettings(cohort="small", models=tuple(parameters), parameters=parameters, folds=2)
+    )
+    for fit in run.fits():
+        run_fit(run, fit, "cpu")
+    for model in parameters:
+        assert "ESR1 (high)" in words(opened("biomarkers", model=model))
+        assert "An embedding is" in words(opened("runs", model=model, **{"results-tab": "Map"}))
+        assert "Deferring" in words(opened("reliability", model=model))
+        assert "share of the call" in words(
+            opened("what_if", model=model, **{"what-if-tab": "One patient", "patient-tab": "Evidence"})
+        )
 
 
 def test_runs_are_compared_in_one_table(run):

@@ -48,3 +48,19 @@ def test_an_idle_nvidia_card_comes_with_the_cause_and_the_remedy(monkeypatch):
     assert all(words in device.advice for words in ("NVIDIA T4", "without CUDA", "pip install"))
     with pytest.raises(InputError, match="No CUDA GPU"):
         find_device("cuda")
+
+
+def test_a_step_in_several_passes_equals_one_in_a_single_pass():
+    values, learnt = torch.arange(10.0)[:, None], []
+    for per_pass in None, 3:
+        module = torch.nn.Linear(1, 1, bias=False)
+        torch.nn.init.ones_(module.weight)
+        train(
+            module,
+            lambda rows, module=module: (module(values[rows]) - 4).square().mean(),
+            lambda module=module: module.weight.abs().sum(),
+            patients=10,
+            schedule=Schedule("all", 5, 5, 0.1, 0, patients_per_pass=per_pass),
+            report=lambda epoch: learnt.append(epoch.training),
+        )
+    assert learnt[5:] == pytest.approx(learnt[:5])

@@ -1,17 +1,23 @@
 """A run survives whatever happens to the processes around it."""
 
 import json
+import os
 import subprocess
 import sys
 import time
+from contextlib import nullcontext
 
+import pandas as pd
 import psutil
 import pytest
+import torch
 
 from core.cohort.store import save_cohort
 from core.errors import InputError
-from core.runs import control, results
+from core.models.device import Device
+from core.runs import control, jobs, results
 from core.runs.create import create_run
+from core.runs.fitting import run_fit
 from core.runs.folder import Fit, list_runs, open_run
 from core.runs.settings import RunSettings
 from core.runs.status import losses, progress, status
@@ -100,3 +106,59 @@ def test_a_folder_that_cannot_be_opened_hides_no_other_run(cohort, manifest, mes
     runs, problems = list_runs()
     assert [run.name for run in runs] == ["good"]
     assert message in problems[0]
+
+
+def launched_by_another_process(name, before=""):
+    settings = "RunSettings(cohort='small', models=('logistic',), folds=3)"
+    script = f"from core.runs.control import launch, RunSettings; {before}launch({name!r}, {settings})"
+    return subprocess.Popen([sys.executable, "-c", script], cwd=ROOT, stderr=subprocess.DEVNULL)
+
+
+def test_runs_launched_at_once_take_turns_and_one_name_goes_to_one(cohort):
+    save_cohort(cohort, "small")
+    assert sorted(process.wait() for process in list(map(launched_by_another_process, "aab"))) == [0, 0, 1]
+    runs = list_runs()[0]
+    until(lambda: sorted(status(run).state for run in runs) == ["queued", "running"])
+    pd.testing.assert_frame_equal(*(results.predictions(control.wait(run)) for run in runs))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it limits the size of files in the POSIX way")
+def test_a_full_disk_interrupts_the_run_and_resuming_gives_the_same_result(cohort):
+    save_cohort(cohort, "small")
+    run = create_run("full", RunSettings(cohort="small", models=("logistic",), folds=3))
+    run_fit(run, Fit("logistic", 1, 1), "cpu")
+    script = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000));"
+    script += "from core.runs import control, folder; control.start(folder.open_run('full'))"
+    subprocess.run(
+        [sys.executable, "-B", "-c", script],
+        cwd=ROOT,
+        check=True,
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+    )
+    with pytest.raises(InputError, match=r"was interrupted\. The disk is full"):
+        control.wait(run)
+    assert len(progress(run).done) == 1
+    control.start(run)
+    whole = create_run("whole", run.settings)
+    for fit in whole.folds("logistic"):
+        run_fit(whole, fit, "cpu")
+    pd.testing.assert_frame_equal(results.predictions(control.wait(run)), results.predictions(whole))
+    assert not list(run.path.rglob(".draft-*"))
+
+
+def test_jobs_get_a_gpu_each_and_one_that_runs_out_of_memory_moves_to_the_cpu(cohort, monkeypatch):
+    save_cohort(cohort, "small")
+    run, tried = create_run("big", RunSettings(cohort="small")), []
+    with jobs.free_gpu(run, 2) as first, jobs.free_gpu(run, 2) as second:
+        assert (first, second) == (0, 1)
+
+    def fit_or_overflow(run, fit, device):
+        tried.append(device)
+        if device == "cuda":
+            raise torch.OutOfMemoryError
+
+    monkeypatch.setattr("core.runs.fitting.run_fit", fit_or_overflow)
+    monkeypatch.setattr(torch.cuda, "device", nullcontext)
+    jobs.attempt(run, jobs.Job(Fit("stack", 1, 1)), Device("cuda", "GPU", count=1))
+    assert tried == ["cuda", "cpu"]
+    assert not progress(run).failures

@@ -29,6 +29,8 @@ class PatientGraph(nn.Module):
     values: Tensor
     neighbours: Tensor
     weights: Tensor
+    own_edges: Tensor
+    own_weights: Tensor
 
     def __init__(self, values: np.ndarray, degree: int) -> None:
         super().__init__()
@@ -37,6 +39,9 @@ class PatientGraph(nn.Module):
         self.threshold = max(1e-6, similarities[-min(len(similarities), degree * values.any(axis=1).sum())])
         for name, array in zip(("values", "neighbours", "weights"), (values, *self.links()), strict=True):
             self.register_buffer(name, torch.tensor(array), persistent=False)
+        # Kept for training, where picking the edges again would wait for the GPU in each step.
+        for name, own in zip(("own_edges", "own_weights"), self._edges(), strict=True):
+            self.register_buffer(name, own, persistent=False)
 
     def links(self, patients: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """[patients, links] row numbers and weights; with no patients, the training patients' own."""
@@ -52,6 +57,9 @@ class PatientGraph(nn.Module):
 
     def edges(self, *new: Tensor) -> tuple[Tensor, Tensor]:
         """The edge index, and weights that sum to one at each node. New patients come after the others."""
+        return self._edges(*new) if new else (self.own_edges, self.own_weights)
+
+    def _edges(self, *new: Tensor) -> tuple[Tensor, Tensor]:
         neighbours, weights = (
             torch.cat([own, *new[place::2]]) for place, own in enumerate((self.neighbours, self.weights))
         )

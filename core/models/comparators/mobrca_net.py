@@ -40,4 +40,6 @@ class MobrcaNetNetwork(Method):
 class MobrcaNet(MobrcaSettings, Deep):
     method = MobrcaNetNetwork
     batch_size = 64
-    patients_per_pass = 128
+
+    def patients_per_pass(self) -> int:
+        return 128

@@ -1,7 +1,6 @@
 """The GCOA-Net estimator: which nodes it keeps, and its loss."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -26,6 +25,7 @@ NO_EDGES = (
 )
 # Added to every marker's strength, so that no node starts with no attention.
 WEAKEST_MARKER = 0.02
+CPU_NUMBERS, GPU_BYTES_PER_NUMBER = 2_800_000, 100
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -34,7 +34,12 @@ class GcoaNet(GcoaNetSettings, Network[GcoaNetwork]):
     `relation_edges_` gives, for each of the network's relations, its edges' row numbers in it.
     """
 
-    patients_per_pass: ClassVar[int] = 64
+    def patients_per_pass(self) -> int:
+        """On a GPU, what fits its free memory. On a CPU, few enough for the states to stay near the cache."""
+        numbers = sum(self.scaler_.sizes) * self.width
+        if self.device_.type == "cuda":
+            return max(1, torch.cuda.mem_get_info()[0] // (GPU_BYTES_PER_NUMBER * (1 + self.depth) * numbers))
+        return max(1, min(64, CPU_NUMBERS // numbers))
 
     def _choose_features(self, ranked: list[np.ndarray], training: Cohort) -> list[np.ndarray]:
         """Each layer's best features, and the best regulators of the genes among them."""
@@ -122,20 +127,22 @@ class GcoaNet(GcoaNetSettings, Network[GcoaNetwork]):
                 torch.tensor(strength ** (self.marker_prior / (1 if layer in self.gene_layers_ else 2))),
             )
         weights = class_weights(training.truth, len(self.classes_), self.class_balance)
-        # A gene–CpG edge passes messages both ways but is penalised once.
-        penalised = {frozenset((r.source_layer, r.target_layer)): r for r in network.relations}.values()
 
         def loss(rows: Tensor) -> Tensor:
             present = drop_layers(training.context[0][rows], self.layer_masking)
             result = network.trace([layer[rows] for layer in training.values], present)
             total = cross_entropy(result.logits, training.truth[rows], weights)
-            for relation in penalised if self.graph_penalty else ():
-                ends = result.states[relation.source_layer], result.states[relation.target_layer]
-                total = total + self.graph_penalty * relation.roughness(*ends)
-            return total
+            return (
+                total + self.graph_penalty * network.roughness(result.states) if self.graph_penalty else total
+            )
 
         def validation_loss() -> Tensor:
-            return cross_entropy(network(validation.values, *validation.context), validation.truth, weights)
+            parts = torch.arange(len(validation.truth), device=self.device_).split(self.patients_per_pass())
+            logits = [
+                network([layer[rows] for layer in validation.values], validation.context[0][rows])
+                for rows in parts
+            ]
+            return cross_entropy(torch.cat(logits), validation.truth, weights)
 
         schedule = Schedule(
             "network",
@@ -145,5 +152,6 @@ class GcoaNet(GcoaNetSettings, Network[GcoaNetwork]):
             self.weight_decay,
             self.batch_size,
             self.averaging,
+            self.patients_per_pass(),
         )
         train(network, loss, validation_loss, patients=len(training.truth), schedule=schedule, report=report)

@@ -69,6 +69,11 @@ class GcoaNetwork(nn.Module):
         logits, layer_attention = self.classify([pool for pool, _ in pools], present)
         return Pass(logits, states, [weights for _, weights in pools], layer_attention)
 
+    def roughness(self, states: Sequence[Tensor]) -> Tensor | float:
+        """Equation 12. A gene–CpG edge passes messages both ways but is penalised once."""
+        once = {frozenset((each.source_layer, each.target_layer)): each for each in self.relations}.values()
+        return sum(each.roughness(states[each.source_layer], states[each.target_layer]) for each in once)
+
     def embed(self, values: Sequence[Tensor], present: Tensor) -> list[Tensor]:
         return [
             (self.input_dropout(layer) * shown[:, None]).T.contiguous().unsqueeze(-1) * embedding

@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress, pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
+from scipy import sparse
 from scipy.special import log_softmax
 from torch import Tensor, nn
 
@@ -14,7 +17,7 @@ from ...evaluation.splits import deal_folds
 from ..base import Report, Subset
 from ..differentiable import Differentiable
 from ..linear import fit_linear
-from ..preprocessing import Inputs
+from ..preprocessing import MOST_KERNEL_PATIENTS, Inputs
 from .settings import LogisticSettings
 
 PENALTIES = (3000.0, 300.0, 30.0, 3.0, 0.3)
@@ -46,7 +49,7 @@ class Logistic(LogisticSettings, Differentiable[JoinedLinear]):
         inputs, truth, classes = self._learn_scale(cohort), self._codes(cohort.labels), len(self.classes_)
         values = np.hstack(inputs.values)
         basis = _row_basis(values)
-        reduced = values @ basis
+        reduced = np.ascontiguousarray(values @ basis)
         folds = deal_folds(cohort.samples, self.inner_folds, self.seed)
         held = [folds == fold for fold in np.unique(folds)]
         fits = {
@@ -65,24 +68,24 @@ class Logistic(LogisticSettings, Differentiable[JoinedLinear]):
         )
         weight, bias = fit_linear(reduced, truth, classes, self.penalty_)
         self._restore({"linear.weight": weight @ basis.T, "linear.bias": bias}, cohort)
-        ends = np.cumsum(self.scaler_.sizes)[:-1]
-        parts = np.stack(
-            [layer @ part for layer, part in zip(inputs.values, np.split(basis, ends), strict=True)]
-        )
+        ends = pairwise(np.cumsum([0, *self.scaler_.sizes]))
+        parts = [layer @ basis[start:end] for layer, (start, end) in zip(inputs.values, ends, strict=True)]
         return self._by_subset(
-            cohort, inputs.present, lambda shown: held_out(self.penalty_, parts[shown].sum(axis=0))
+            cohort,
+            inputs.present,
+            lambda shown: held_out(self.penalty_, sum(compress(parts, shown), 0 * reduced)),
         )
 
 
-def _row_basis(values: np.ndarray) -> np.ndarray:
+def _row_basis(values: np.ndarray) -> Any:
     """Orthonormal columns that span the rows.
 
     L2-penalised weights lie in that span, so a fit there is the same fit with at most as many
     features as patients.
     """
     patients, features = values.shape
-    if features <= patients:
-        return np.eye(features, dtype=np.float32)
+    if patients >= min(features, MOST_KERNEL_PATIENTS):
+        return sparse.eye_array(features, dtype=np.float32, format="csr")
     variances, vectors = np.linalg.eigh((values @ values.T).astype(np.float64))
     kept = variances > variances[-1] * 1e-6
     return values.T @ (vectors[:, kept] / np.sqrt(variances[kept])).astype(np.float32)

@@ -1,5 +1,8 @@
 """MOGOLA's equations 3 to 6: GCN, GAT and GCN over one layer's patient graph."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -15,7 +18,12 @@ class Edgeless(nn.Linear):
         return super().forward(values)
 
 
-LAYERS = {"gcn": GCNConv, "gat": GATConv, "linear": Edgeless}
+# The graph comes with its loops and weights: PyG would work them out in each pass, and wait for the GPU.
+LAYERS: dict[str, Callable[[int, int], nn.Module]] = {
+    "gcn": partial(GCNConv, normalize=False),
+    "gat": partial(GATConv, add_self_loops=False),
+    "linear": Edgeless,
+}
 
 
 class GraphEncoder(nn.Module):
@@ -58,9 +66,14 @@ class GraphEncoder(nn.Module):
         return self._embed(self.reference, self.neighbours)
 
     def _embed(self, values: Tensor, neighbours: Tensor) -> Tensor:
-        edges = edges_from(neighbours)
+        edges = torch.cat(
+            [edges_from(neighbours), torch.arange(len(values), device=values.device).expand(2, -1)], dim=1
+        )
+        weights = values.new_full(edges.shape[1:], 1 + neighbours.shape[1]).pow(-0.5).square()
         values = drop_values(values, self.input_dropout * self.training)
         hidden = values
         for convolution in self.convolutions:
-            hidden = self.dropout(convolution(hidden, edges).relu())
+            hidden = self.dropout(
+                convolution(hidden, edges, *[weights] * isinstance(convolution, GCNConv)).relu()
+            )
         return hidden if self.skip is None else hidden + self.skip(values)

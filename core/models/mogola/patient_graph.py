@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+from sklearn import config_context
 from sklearn.neighbors import NearestNeighbors
 from torch import Tensor
 
@@ -13,9 +14,10 @@ def nearest_patients(
     # In single precision, rounding that depends on the batch could swap two close neighbours.
     search = NearestNeighbors(n_neighbors=min(neighbours, len(reference) - 1), metric="cosine")
     search.fit(reference.astype(np.float64))
-    found: np.ndarray = search.kneighbors(
-        None if patients is None else patients.astype(np.float64), return_distance=False
-    )
+    with config_context(working_memory=128):  # Megabytes of distances at a time.
+        found: np.ndarray = search.kneighbors(
+            None if patients is None else patients.astype(np.float64), return_distance=False
+        )
     return found
 
 

@@ -1,0 +1,103 @@
+"""Subtyper for notebooks: pandas tables and Plotly figures, from the functions behind the app."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from .cohort.cohort import Cohort
+from .cohort.store import check_cohort_name, load_cohort, save_cohort
+from .errors import InputError, listing
+from .evaluation.calibration import reliability
+from .evaluation.calls import Calls
+from .evaluation.metrics import fold_scores
+from .figures import biomarkers, comparison, network
+from .figures import report as reports
+from .figures.reliability import reliability_diagram
+from .importing import assemble
+from .importing.newcomers import read_newcomers
+from .importing.request import ImportRequest, LayerRequest
+from .runs import control, markers, results
+from .runs.export import Query, export
+from .runs.folder import Run, open_run
+from .runs.settings import RunSettings
+
+__all__ = ["figure", "import_cohort", "load_cohort", "open_run", "predict", "report", "table", "train"]
+# Each layer's file or, to override how it is read, its request.
+Files = Mapping[str, str | Path | LayerRequest]
+
+
+def import_cohort(name: str, layers: Files, labels: str | Path, **options: Any) -> Cohort:
+    """Read files and store the cohort. The options are the fields of `ImportRequest`."""
+    check_cohort_name(name)
+    cohort = assemble.import_cohort(ImportRequest(_requests(layers), (Path(labels),), **options))
+    save_cohort(cohort, name)
+    return cohort
+
+
+def train(cohort: str, name: str, **settings: Any) -> Run:
+    """Train and wait for the end. The settings are the fields of `RunSettings`."""
+    return control.train(name, RunSettings(cohort=cohort, **settings))
+
+
+def table(run: Run, name: str, **query: Any) -> pd.DataFrame:
+    """A table of `subtyper export`. The query has the fields of `Query`, such as `models` and `subtype`."""
+    return export(run, name, Query(**query))
+
+
+def figure(run: Run, name: str, model: str = "", subtype: str = "", layer: str = "") -> go.Figure:
+    """One of `folds`, `confusion`, `reliability`, `markers` and `subnetwork`."""
+    model, subtype, layer = (
+        model or results.default_model(run),
+        subtype or run.classes[0],
+        layer or run.layers[0],
+    )
+
+    def calls(*, calibrated: bool = True) -> Calls:
+        return Calls.from_table(results.predictions(run, [model], calibrated=calibrated))
+
+    def diagram() -> go.Figure:
+        before, after = (
+            reliability(*calls(calibrated=scaled).claims(), run.settings.repeats) for scaled in (False, True)
+        )
+        return reliability_diagram(before, after, model)
+
+    def bars() -> go.Figure:
+        ranked = markers.biomarkers(run, [model], subtype)
+        return biomarkers.marker_bars(ranked[ranked["layer"] == layer].head(15))
+
+    figures = {
+        "folds": lambda: comparison.fold_plot(fold_scores(results.predictions(run)), "accuracy"),
+        "confusion": lambda: comparison.confusion_matrix(calls()),
+        "reliability": diagram,
+        "markers": bars,
+        "subnetwork": lambda: network.network_drawing(markers.subnetwork(run, subtype)).figure(),
+    }
+    if name not in figures:
+        raise InputError(f"There is no figure '{name}'. The figures are {listing(figures)}.")
+    return figures[name]().update_layout(template="plotly_white")
+
+
+def predict(run: Run, layers: Files, model: str = "", *, align: bool = False) -> pd.DataFrame:
+    """The table of `subtyper predict`. Its `attrs["notes"]` say what was done and what accuracy to expect."""
+    from .prediction import scoring  # They need torch.
+    from .prediction.predictor import final_predictor
+
+    predictor = final_predictor(run, model or results.default_model(run))
+    cohort = read_newcomers(_requests(layers), predictor.templates, own_scale=align)
+    found = scoring.predict(predictor, cohort, align=align)
+    found.calls.attrs["notes"] = [*map(str, cohort.report.notes), *found.notes]
+    return found.calls
+
+
+def report(run: Run, path: str | Path, *, with_ids: bool = False) -> None:
+    Path(path).write_text(reports.report(run, with_ids=with_ids), encoding="utf-8")
+
+
+def _requests(layers: Files) -> tuple[LayerRequest, ...]:
+    return tuple(
+        file if isinstance(file, LayerRequest) else LayerRequest(name, (Path(file),))
+        for name, file in layers.items()
+    )

@@ -1,0 +1,174 @@
+"""A run as one HTML file that opens offline."""
+
+import html
+from collections.abc import Iterator
+from contextlib import suppress
+
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.offline import get_plotlyjs
+
+from ..cohort import quality
+from ..errors import InputError
+from ..evaluation.abstention import accuracy_coverage
+from ..evaluation.calibration import reliability as calibration_bins
+from ..evaluation.calls import Calls
+from ..evaluation.metrics import beats_chance, class_scores, fold_scores, summarise
+from ..knowledge.gene_sets import SHIPPED, gene_sets
+from ..models.registry import title
+from ..runs import biology, markers, reliability, results, what_if
+from ..runs.comparing import comparisons
+from ..runs.folder import Run
+from ..runs.methods import command, methods
+from . import comparison, findings
+from .network import network_drawing
+from .reliability import coverage_curves, reliability_diagram
+from .what_if import subset_table
+
+SHOWN = 8
+# The policy keeps the file from loading anything, whatever a name in it may say.
+PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline';
+ script-src 'unsafe-inline' 'unsafe-eval'; img-src data: blob:">
+<style>body {{font: 15px/1.5 sans-serif; width: 700px; margin: 2em auto; color: #222; background: #fff}}
+table {{border-collapse: collapse; font-size: 12px; margin: 1em 0; width: 100%}}
+td, th {{border-bottom: 1px solid #ddd; padding: 3px 5px; text-align: left}} pre {{white-space: pre-wrap}}
+figure {{margin: 1em 0}} figure, tr {{break-inside: avoid}} h2, h3 {{break-after: avoid}}</style>
+<script>{plotly}</script>
+{body}</html>"""
+
+
+def report(run: Run, *, with_ids: bool = False) -> str:
+    """Sample ids appear only `with_ids`."""
+    calls = results.predictions(run)
+    best = findings.ranking(summarise(fold_scores(calls)))["model"].iloc[0]
+    own = calls[calls["model"] == best]
+    parts = [
+        _tag("h1", f"Subtyper report: {run.name}"),
+        _tag("p", f"{run.settings.describe()}. {run.comment}"),
+    ]
+    parts += [
+        _tag("p", "For research, not for diagnosis."),
+        *_cohort(run, with_ids),
+        *_accuracy(run, calls, own),
+    ]
+    parts += _reliability(run, own, with_ids)
+    if not run.settings.study:
+        parts += _biology(
+            run,
+            best,
+            trusted=beats_chance(Calls.from_table(own), run.settings.repeats)
+            and not run.settings.shuffle_labels,
+        )
+    parts += [
+        _tag("h2", "Missing layers"),
+        _tag("p", "Accuracy when only these layers are shown to the fitted models."),
+    ]
+    parts.append(_table(subset_table(what_if.subset_scores(run, run.finished_models()[:6]), "accuracy")))
+    paragraph, references = methods(run)
+    parts += [_tag("h2", "Methods"), _tag("p", paragraph), _list("ol", references)]
+    parts += [_tag("p", "This command repeats the run:"), _tag("pre", command(run))]
+    return PAGE.format(title=html.escape(run.name), plotly=get_plotlyjs(), body="\n".join(parts))
+
+
+def _cohort(run: Run, with_ids: bool) -> Iterator[str]:
+    cohort = run.cohort()
+    yield from (
+        _tag("h2", "The cohort"),
+        _tag("p", quality.headline(cohort)),
+        _table(quality.layer_summary(cohort)),
+    )
+    # A note gives its examples in quotation marks after a colon, and they may be ids.
+    notes = [*quality.warnings(cohort), *results.notes(run)]
+    yield _list("ul", notes if with_ids else list(dict.fromkeys(note.partition(": '")[0] for note in notes)))
+
+
+def _accuracy(run: Run, calls: pd.DataFrame, own: pd.DataFrame) -> Iterator[str]:
+    scores, tests, best = fold_scores(calls), comparisons([run]), own["model"].iloc[0]
+    sentences = (
+        findings.accuracy(summarise(scores), own["label"]),
+        findings.protocol(own),
+        findings.rivals(tests, best),
+    )
+    yield from (
+        _tag("h2", "Accuracy"),
+        _tag("p", findings.study(tests) if run.variants and len(tests) else " ".join(sentences)),
+    )
+    yield _table(comparison.leaderboard(summarise(scores)).iloc[:, :7])
+    yield _figure(comparison.fold_plot(scores, "accuracy"))
+    yield _table(tests[["verdict", "difference", "low", "high", "p_adjusted"]].head(30))
+    yield from (_tag("h3", f"{title(best)}, by class"), _table(class_scores(own).drop(columns="model")))
+    yield _figure(comparison.confusion_matrix(Calls.from_table(own)))
+
+
+def _reliability(run: Run, own: pd.DataFrame, with_ids: bool) -> Iterator[str]:
+    best, curve = own["model"].iloc[0], accuracy_coverage(own)
+    yield from (_tag("h2", "Reliability"), _tag("p", findings.trust(best, own, curve)))
+    tables = results.predictions(run, [best], calibrated=False), own
+    before, after = (
+        calibration_bins(*Calls.from_table(each).claims(), len(own) / own["sample"].nunique())
+        for each in tables
+    )
+    yield from (
+        _figure(reliability_diagram(before, after, best)),
+        _figure(coverage_curves({best: curve}, best)),
+    )
+    yield _tag("p", findings.deferral(reliability.abstention(run, [best], [findings.COVERAGE])))
+    yield _tag("p", findings.sets(reliability.conformal(run, [best]), reliability.LEVEL))
+    if with_ids:
+        yield from (
+            _tag("h3", "Confidently wrong"),
+            _table(reliability.confidently_wrong(own).drop(columns="model")),
+        )
+
+
+def _biology(run: Run, best: str, *, trusted: bool) -> Iterator[str]:
+    yield _tag("h2", f"Markers of {title(best)}, subnetworks and pathways")
+    yield _tag(
+        "p",
+        "These are hypotheses for research."
+        if trusted
+        else "The model is at chance, so no marker is to be trusted.",
+    )
+    for subtype, ranked in markers.biomarkers(run, [best]).groupby("class"):
+        top = ranked[ranked["rank"] <= SHOWN]
+        names = top["symbol"] + " (" + top["direction"] + ", " + top["stability"].map("{:.0%}".format) + ")"
+        yield _tag("h3", subtype)
+        yield _table(
+            names.groupby(top["layer"])
+            .agg(", ".join)
+            .reset_index(name="markers (level, stability over folds)")
+        )
+        with suppress(InputError):  # The run has no GCOA-Net, or no edges.
+            found = markers.subnetwork(run, subtype)
+            yield from (
+                _tag("p", findings.network(subtype, found)),
+                f"<figure>{network_drawing(found).svg()}</figure>",
+            )
+        with suppress(InputError):  # No feature is a known gene.
+            terms = biology.pathways(biology.marker_genes(run, best, subtype), gene_sets(SHIPPED[0]))
+            yield _tag("p", findings.pathways(terms))
+            yield _table(terms.drop_duplicates("cluster").head(5)[["name", "count", "size", "p", "q"]], ".2g")
+
+
+def _tag(name: str, text: str) -> str:
+    return f"<{name}>{html.escape(text)}</{name}>"
+
+
+def _list(kind: str, items: list[str]) -> str:
+    return f"<{kind}>{''.join(_tag('li', item) for item in items)}</{kind}>"
+
+
+def _table(rows: pd.DataFrame, form: str = ".3f") -> str:
+    return (
+        rows.to_html(index=False, border=0, na_rep="–", float_format=lambda value: format(value, form))
+        if len(rows)
+        else ""
+    )
+
+
+def _figure(figure: go.Figure) -> str:
+    drawn = figure.update_layout(template="plotly_white", width=700).to_html(
+        config={"displayModeBar": False}, include_plotlyjs=False, full_html=False
+    )
+    return f"<figure>{drawn}</figure>"

@@ -1,0 +1,88 @@
+"""The pieces of a run's work, each of which any process can do."""
+
+import errno
+import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from itertools import cycle
+
+from filelock import FileLock, Timeout
+
+from ..errors import InputError
+from ..models.device import Device
+from ..models.registry import MAIN_MODELS
+from ..storage import write_json
+from .folder import Fit, Run
+from .markers import lacking_ablation
+
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@dataclass(frozen=True)
+class Job:
+    fit: Fit
+    ablation: bool = False
+
+
+def phases(run: Run) -> Iterator[list[Job]]:
+    """What is missing. The folds come first, because the final models are calibrated on them."""
+    waiting = [Job(fit) for fit in run.fits() if not run.folder(fit).exists()]
+    yield [job for job in waiting if not job.fit.final]
+    # The comparators' ablation is slow, so it waits until someone asks for it.
+    models = [model for model in run.finished_models() if model in MAIN_MODELS and not run.settings.study]
+    finals = [job for job in waiting if job.fit.final and job.fit.model in run.finished_models()]
+    yield finals + [Job(fit, ablation=True) for model in models for fit in lacking_ablation(run, model)]
+
+
+def attempt(run: Run, job: Job, device: Device) -> None:
+    """A model that fails is given up, and the others go on. A full disk stops the run."""
+    if run.failure_file(job.fit.model).exists():
+        return
+    try:
+        _do(run, job, device)
+    except Exception as error:
+        if disk_is_full(error):
+            raise
+        write_json(run.failure_file(job.fit.model), explain(error))
+
+
+def disk_is_full(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno in DISK_FULL
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError) or "can't allocate memory" in str(error):
+        return "The machine ran out of memory. Keep fewer features, or close other programs, and resume."
+    traceback.print_exception(error)
+    return f"{type(error).__name__}: {str(error).partition(chr(10))[0]} (details are in the run's worker.log)"
+
+
+@contextmanager
+def free_gpu(run: Run, count: int) -> Iterator[int]:
+    """The number of a GPU that no other job of this run is using."""
+    with ExitStack() as held:
+        for number in cycle(range(count)):
+            with suppress(Timeout):
+                held.enter_context(FileLock(run.path / f"gpu-{number}.lock").acquire(timeout=0.05))
+                break
+        yield number
+
+
+def _do(run: Run, job: Job, device: Device) -> None:
+    # Only the processes that train pay for these imports.
+    import torch
+
+    from .fitting import run_ablation, run_fit
+
+    work = run_ablation if job.ablation else run_fit
+    if device.kind == "cuda":
+        try:
+            with free_gpu(run, device.count) as number, torch.cuda.device(number):
+                return work(run, job.fit, "cuda")
+        except torch.OutOfMemoryError:
+            print(f"The GPU ran out of memory for {job}, so the CPU takes it.", flush=True)
+        torch.cuda.empty_cache()
+    return work(run, job.fit, "cpu")

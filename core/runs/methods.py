@@ -1,0 +1,86 @@
+"""A run's settings as a methods paragraph, and as the command that repeats it."""
+
+import shlex
+
+from ..models.registry import model_settings, title
+from ..settings import settings_of
+from ..storage import read_manifest
+from .folder import Run
+from .settings import RunSettings
+
+CITATIONS = {
+    "gcoanet": "GCOA-Net: a graph-regularized cross-omics attention network for interpretable breast "
+    "cancer molecular subtype classification.",
+    "mogola": "A Graph-Based Deep Learning Framework with Gating and Omics-Linked Attention for "
+    "Multi-Omics Integration and Biomarker Discovery.",
+    "scaling": "Guo, Pleiss, Sun and Weinberger (2017). On calibration of modern neural networks.",
+    "test": "Nadeau and Bengio (2003). Inference for the generalization error.",
+    "gradients": "Sundararajan, Taly and Yan (2017). Axiomatic attribution for deep networks.",
+}
+
+
+def command(run: Run) -> str:
+    """Gene lists are named as files, which `methods` spells out."""
+    settings = run.settings.originals()
+    words = ["subtyper", "train", f"--name={run.name} again"]
+    for option, names in ("model", settings.models), ("site", settings.sites), ("layer", settings.layers):
+        words += [f"--{option}={name}" for name in names]
+    lists = {
+        "genes": settings.genes and "genes.txt",
+        "without-genes": settings.without_genes and "without.txt",
+    }
+    words += [
+        f"--{name}={value}"
+        for name, value in {"holdout": settings.holdout, "study": settings.study, **lists}.items()
+        if value
+    ]
+    for name, declared in settings_of(RunSettings).items():
+        if (value := getattr(settings, name)) != declared.default and name != "scheduler":
+            words.append("--" + name.replace("_", "-") + ("" if value is True else f"={value}"))
+    for model, values in settings.parameters.items():
+        words += [
+            f"--set={model}.{name}={value}"
+            for name, value in values.items()
+            if value != model_settings(model)[name].default
+        ]
+    return shlex.join([*words, "--", settings.cohort])
+
+
+def methods(run: Run) -> tuple[str, list[str]]:
+    """The paragraph, and what its numbers in brackets refer to."""
+    settings, cohort, cited = run.settings, run.cohort(), list[str]()
+
+    def cite(key: str) -> str:
+        cited.extend([CITATIONS[key]] if key in CITATIONS else [])
+        return f" [{len(cited)}]" if key in CITATIONS else ""
+
+    layers = ", ".join(
+        f"{name} ({layer.values.shape[1]:,} features)" for name, layer in cohort.layers.items()
+    )
+    models = ", ".join(title(model) + cite(model) for model in settings.originals().models)
+    versions = ", ".join(
+        f"{name} {version}" for name, version in read_manifest(run.path / "run.json")["versions"].items()
+    )
+    one_set = settings.protocol == "published" or len(run.splits) == 1
+    sentences = [
+        f"Classifiers of {len(run.classes)} classes were trained with Subtyper on {len(cohort):,} labelled "
+        f"samples, measured in {layers}.",
+        f"The models were {models}, in Subtyper's forms, whose departures from the papers its manual lists.",
+        f"They were tested on the same {len(run.splits)} split(s) ({settings.describe()}), with a patient's "
+        "samples kept together.",
+        "Standardisation, imputation, feature selection and early stopping used training samples only.",
+        f"Probabilities were temperature-scaled on held-out training samples{cite('scaling')}.",
+        "Models were compared by "
+        + (
+            "a paired bootstrap over the test samples"
+            if one_set
+            else f"the corrected resampled t-test{cite('test')}"
+        )
+        + ", with Holm's adjustment.",
+        "" if settings.study else f"Markers are Integrated Gradients{cite('gradients')}, or else ablation.",
+        f"Only these genes were used (genes.txt): {', '.join(settings.genes)}." * bool(settings.genes),
+        f"These genes were left out (without.txt): {', '.join(settings.without_genes)}."
+        * bool(settings.without_genes),
+        f"Versions: {versions}.",
+    ]
+    return " ".join(filter(None, sentences)), cited
