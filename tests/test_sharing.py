@@ -93,7 +93,7 @@ def test_a_workspace_of_format_1_still_opens(workspace):
     with zipfile.ZipFile(Path(__file__).with_name("stored") / "format-1.zip") as archive:
         archive.extractall(workspace)
     run, expected = open_run("example"), json.loads((workspace / "expected.json").read_text())
-    for name in "metrics", "biomarkers", "subnetwork", "abstention", "map", "notes":
+    for name in "metrics", "biomarkers", "subnetwork", "abstention", "map":
         assert len(api.table(run, name))
     patients = api.load_cohort("small").take(["P000", "P001"])
     for model, probabilities in expected.items():

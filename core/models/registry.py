@@ -33,38 +33,37 @@ def _comparator(group: str, title: str, summary: str, estimator: str, settings: 
     )
 
 
-# Runs train their models in this order, so the quick ones come first.
 MODELS = {
     "stack": Entry(
         "Stack",
         "Linear and kernel experts for each layer, weighed by a combiner.",
         "stack.model:Stack",
         "stack.settings:StackSettings",
-        cost=1.5,
+        cost=5,
     ),
     "logistic": Entry(
         "Logistic regression",
         "A linear model on all features: the baseline to beat.",
         "logistic.model:Logistic",
         "logistic.settings:LogisticSettings",
-        cost=0.8,
+        cost=1.5,
     ),
     "gcoanet": Entry(
         "GCOA-Net",
         "Passes messages between genes and their regulators, and explains itself with a subnetwork.",
         "gcoanet.model:GcoaNet",
         "gcoanet.settings:GcoaNetSettings",
-        cost=5,
+        cost=14,
     ),
     "mogola": Entry(
         "MOGOLA",
         "Learns from similar patients in each layer, and joins the layers by confidence and attention.",
         "mogola.model:Mogola",
         "mogola.settings:MogolaSettings",
-        cost=2,
+        cost=6,
     ),
     "lasso": _comparator(
-        "Classical", "Lasso", "A linear model that keeps few features.", "sparse_linear:Lasso", "Shared", 2
+        "Classical", "Lasso", "A linear model that keeps few features.", "sparse_linear:Lasso", "Shared", 2.7
     ),
     "elastic-net": _comparator(
         "Classical",
@@ -72,10 +71,10 @@ MODELS = {
         "A linear model that keeps groups of features.",
         "sparse_linear:ElasticNet",
         "ElasticNet",
-        2,
+        2.5,
     ),
     "svm": _comparator(
-        "Classical", "SVM", "A support vector machine with an RBF kernel.", "svm:Svm", "Svm", 0.3
+        "Classical", "SVM", "A support vector machine with an RBF kernel.", "svm:Svm", "Svm", 0.5
     ),
     "random-forest": _comparator(
         "Classical",
@@ -83,7 +82,7 @@ MODELS = {
         "A vote of many decision trees.",
         "random_forest:RandomForest",
         "Tree",
-        2,
+        6,
     ),
     "xgboost": _comparator(
         "Classical",
@@ -91,10 +90,10 @@ MODELS = {
         "Trees that each mend the errors of those before.",
         "boosting:Xgboost",
         "Xgboost",
-        2,
+        3,
     ),
     "fcnn": _comparator(
-        "Classical", "FCNN", "A plain neural network on the joined layers.", "fcnn:Fcnn", "Deep", 1
+        "Classical", "FCNN", "A plain neural network on the joined layers.", "fcnn:Fcnn", "Deep", 1.5
     ),
     "diablo": _comparator(
         "Integration",
@@ -102,10 +101,10 @@ MODELS = {
         "Sparse components that layers and classes share.",
         "diablo:Diablo",
         "Diablo",
-        0.3,
+        0.5,
     ),
     "snf-svm": _comparator(
-        "Integration", "SNF + SVM", "Fuses the layers' patient similarities.", "snf_svm:SnfSvm", "Snf", 0.5
+        "Integration", "SNF + SVM", "Fuses the layers' patient similarities.", "snf_svm:SnfSvm", "Snf", 0.7
     ),
     "mogonet": _comparator(
         "Deep",
@@ -113,13 +112,13 @@ MODELS = {
         "A patient graph for each layer, joined by their votes.",
         "mogonet:Mogonet",
         "Graph",
-        2,
+        3,
     ),
     "mosgat": _comparator(
-        "Deep", "MOSGAT", "Graph attention, confidence and self-attention.", "mosgat:Mosgat", "Graph", 2
+        "Deep", "MOSGAT", "Graph attention, confidence and self-attention.", "mosgat:Mosgat", "Graph", 4
     ),
     "supreme": _comparator(
-        "Deep", "SUPREME", "All features on each layer's patient graph.", "supreme:Supreme", "Graph", 2
+        "Deep", "SUPREME", "All features on each layer's patient graph.", "supreme:Supreme", "Graph", 4
     ),
     "mobrca-net": _comparator(
         "Deep",
@@ -127,7 +126,7 @@ MODELS = {
         "Attention over the features of each layer.",
         "mobrca_net:MobrcaNet",
         "Mobrca",
-        3,
+        4.5,
     ),
     "mmdynamics": _comparator(
         "Deep",
@@ -135,18 +134,16 @@ MODELS = {
         "Gates on features, and a confidence in each layer.",
         "mmdynamics:MmDynamics",
         "Deep",
-        3,
+        3.5,
     ),
     "clclsa": _comparator(
-        "Deep", "CLCLSA", "As MMDynamics, and fills in absent layers.", "clclsa:Clclsa", "Deep", 3
+        "Deep", "CLCLSA", "As MMDynamics, and fills in absent layers.", "clclsa:Clclsa", "Deep", 4
     ),
-    "tmc": _comparator(
-        "Deep", "TMC", "Joins the layers' evidence by Dempster's rule.", "tmc:Tmc", "Deep", 1.5
-    ),
-    "gmu": _comparator("Deep", "GMU", "A learnt gate mixes the layers.", "gmu:Gmu", "Deep", 1.5),
-    "cf": _comparator("Deep", "CF", "The layers' embeddings side by side.", "cf:Cf", "Deep", 1),
+    "tmc": _comparator("Deep", "TMC", "Joins the layers' evidence by Dempster's rule.", "tmc:Tmc", "Deep", 2),
+    "gmu": _comparator("Deep", "GMU", "A learnt gate mixes the layers.", "gmu:Gmu", "Deep", 2),
+    "cf": _comparator("Deep", "CF", "The layers' embeddings side by side.", "cf:Cf", "Deep", 1.5),
     "deepmo": _comparator(
-        "Deep", "DeepMO", "An encoder for each layer, fused late.", "deepmo:DeepMo", "Deep", 1
+        "Deep", "DeepMO", "An encoder for each layer, fused late.", "deepmo:DeepMo", "Deep", 1.5
     ),
 }
 PRESETS = {

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from ..errors import InputError
 from ..models.device import Device
-from ..models.registry import MAIN_MODELS
+from ..models.registry import MAIN_MODELS, entry
 from ..storage import write_json
 from .folder import Fit, Run
 from .markers import lacking_ablation
@@ -28,10 +28,13 @@ class Job:
 def phases(run: Run) -> Iterator[list[Job]]:
     """What is missing. The folds come first, because the final models are calibrated on them."""
     waiting = [Job(fit) for fit in run.fits() if not run.folder(fit).exists()]
+    # Quick models first bring results soonest; later, slow ones first leave no core idle at the end.
+    waiting.sort(key=lambda job: entry(job.fit.model).cost)
     yield [job for job in waiting if not job.fit.final]
+    ready = run.finished_models()
     # The comparators' ablation is slow, so it waits until someone asks for it.
-    models = [model for model in run.finished_models() if model in MAIN_MODELS and not run.settings.study]
-    finals = [job for job in waiting if job.fit.final and job.fit.model in run.finished_models()]
+    models = [model for model in ready if model in MAIN_MODELS and not run.settings.study]
+    finals = [job for job in waiting[::-1] if job.fit.final and job.fit.model in ready]
     yield finals + [Job(fit, ablation=True) for model in models for fit in lacking_ablation(run, model)]
 
 

@@ -3,7 +3,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from core.cohort.store import save_cohort
-from core.models.registry import PRESETS
+from core.models.registry import PRESETS, title
 from core.runs import control, markers, results
 from core.runs.create import create_run
 from core.runs.fitting import run_fit
@@ -115,7 +115,7 @@ def test_comparators_work_on_every_page(cohort):
     for fit in run.fits():
         run_fit(run, fit, "cpu")
     for model in parameters:
-        assert "ESR1 (high)" in words(opened("biomarkers", model=model))
+        assert f"{title(model)} recognises A chiefly by" in words(opened("biomarkers", model=model))
         assert "An embedding is" in words(opened("runs", model=model, **{"results-tab": "Map"}))
         assert "Deferring" in words(opened("reliability", model=model))
         assert "share of the call" in words(

@@ -9,6 +9,7 @@ from core.models.gcoanet.attention import AttentionPool
 from core.models.gcoanet.model import NO_EDGES, GcoaNet
 from core.models.gcoanet.relation import Relation
 from core.models.gcoanet.relational_conv import RelationalConv
+from core.models.gcoanet.tanh import tanh
 from tests.synthetic import GENES, QUICK
 
 SIZES, PATIENTS, WIDTH = (7, 5, 3), 4, 6
@@ -54,6 +55,12 @@ def test_the_graph_penalty_equals_the_mean_over_edges(links):
     mirnas, genes = (torch.randn(SIZES[layer], PATIENTS, WIDTH) for layer in layers)
     expected = (mirnas[sources] - genes[targets]).square().sum(dim=2).mean()
     assert_close(relation(*links[2]).roughness(mirnas, genes), expected)
+
+
+def test_the_quick_tanh_is_tanh():
+    values = torch.linspace(-9, 9, 50, dtype=torch.double, requires_grad=True)
+    assert_close(tanh(values), values.tanh())
+    assert torch.autograd.gradcheck(tanh, values)
 
 
 def test_open_gates_change_nothing(links):

@@ -1,7 +1,8 @@
 """GCOA-Net's equations 7 to 10: attention over a layer's nodes, and over the layers."""
 
-import torch
 from torch import Tensor, nn
+
+from .tanh import tanh
 
 
 class AttentionPool(nn.Module):
@@ -21,4 +22,4 @@ class AttentionPool(nn.Module):
         return (weights.unsqueeze(-1) * items).sum(dim=0), weights
 
     def scores(self, items: Tensor, offsets: Tensor) -> Tensor:
-        return self.score(torch.tanh(self.project(items))).squeeze(-1) + offsets
+        return self.score(tanh((items @ self.project.weight.T).add_(self.project.bias))).squeeze(-1) + offsets

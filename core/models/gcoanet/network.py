@@ -11,6 +11,7 @@ from .attention import AttentionPool
 from .relation import Relation
 from .relational_conv import RelationalConv
 from .settings import GcoaNetSettings
+from .tanh import tanh
 
 # The scaled readout sums about √n embeddings, so small ones keep the first logits small. They also leave
 # little of the random start in the attributions.
@@ -46,7 +47,7 @@ class GcoaNetwork(nn.Module):
             RelationalConv(width, len(relations), identity_start=settings.scaled_readout)
             for _ in range(settings.depth)
         )
-        self.activation = nn.Tanh() if settings.activation == "tanh" else nn.ReLU()
+        self.activation = tanh if settings.activation == "tanh" else torch.relu
         self.readouts = module_list(AttentionPool(width) for _ in sizes)
         self.salience = nn.ParameterList(torch.zeros(size, 1) for size in sizes)
         self.salience_scale = int(settings.node_identity)

@@ -35,8 +35,8 @@ class KernelExpert(nn.Module):
 
     def ablated(self, patient: Tensor, reference: Tensor) -> Tensor:
         """[features, classes]: zeroing one feature multiplies each similarity by a factor of its own."""
-        pull = self.gamma * self.relevance.square() * patient
-        factors = torch.addcmul(pull * patient, reference, pull, value=-2).exp_()
+        pull = self.gamma / np.log(2) * self.relevance.square() * patient  # exp2 is quicker than exp.
+        factors = torch.addcmul(pull * patient, reference, pull, value=-2).exp2_()
         return factors.T @ (self.kernel(patient[None], reference).T * self.dual)
 
     def kernel(self, values: Tensor, reference: Tensor) -> Tensor:
