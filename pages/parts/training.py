@@ -27,9 +27,12 @@ def run_state(run: Run, *, curves: bool = False) -> None:
     if now.status.error:
         st.error(plain(now.status.error), title="The run stopped")
     for model, cause in now.failures.items():
-        st.error(plain(cause), title=f"{title(model)} failed")
+        st.error(plain(cause), title=plain(f"{title(model)} failed"))
     if now.status.active:
-        _live(run, curves)
+        with st.container(border=True):
+            _live(run, curves)
+            # Inside the fragment, a click would be lost whenever the whole page is drawn again.
+            st.button("Cancel", on_click=control.cancel, args=[run], icon=":material/stop:")
     elif now.status.state != "finished":
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(plain(f"{now.describe()} Resuming does only what is missing."), width="stretch")
@@ -55,24 +58,15 @@ def fit_name(fit: Fit, run: Run) -> str:
 @st.fragment(run_every=1)
 def _live(run: Run, curves: bool) -> None:
     now = progress(run)
-    with st.container(border=True):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.progress(now.share, plain(now.describe()))
-            st.button("Cancel", on_click=control.cancel, args=[run], icon=":material/stop:")
-        doing = "; ".join(fit_name(fit, run) for fit in now.running[:4])
-        st.caption(
-            (f"Now: {doing}. " if doing else "") + "Training goes on if you close this tab or the app."
-        )
-        if curves:
-            # The latest curves stay up between fits, so that the page does not jump.
-            begun = [fit for fit in (*now.done, *now.running) if run.has_losses(fit)]
-            for place, (column, fit) in enumerate(
-                zip(st.columns(MOST_CURVES), begun[-MOST_CURVES:], strict=False)
-            ):
-                with column:
-                    st.caption(fit_name(fit, run))
-                    chart(
-                        loss_curves(losses(run, [fit]), height=230),
-                        f"live-loss-{place}",
-                        "Loss by epoch so far",
-                    )
+    st.progress(now.share, plain(now.describe()))
+    doing = "; ".join(fit_name(fit, run) for fit in now.running[:4])
+    st.caption(plain(f"Now: {doing}. " * bool(doing) + "Training goes on if you close this tab or the app."))
+    if curves:
+        # The latest curves stay up between fits, so that the page does not jump.
+        begun = [fit for fit in (*now.done, *now.running) if run.has_losses(fit)][-MOST_CURVES:]
+        for place, (column, fit) in enumerate(zip(st.columns(MOST_CURVES), begun, strict=False)):
+            with column:
+                st.caption(plain(fit_name(fit, run)))
+                chart(
+                    loss_curves(losses(run, [fit]), height=230), f"live-loss-{place}", "Loss by epoch so far"
+                )

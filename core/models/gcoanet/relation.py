@@ -68,11 +68,19 @@ class _NeighbourMean(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, source: Tensor, relation: Relation) -> Tensor:
         ctx.relation = relation
-        return relation.mean @ source
+        return _product(relation.mean, source.detach())
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        return ctx.relation.mean_transposed @ gradient.contiguous(), None
+        return _product(ctx.relation.mean_transposed, gradient.contiguous()), None
+
+
+def _product(matrix: Tensor, dense: Tensor) -> Tensor:
+    """`matrix @ dense` as weighted bags of rows, which PyTorch does several times faster."""
+    starts, weights = matrix.crow_indices(), matrix.values()
+    return nn.functional.embedding_bag(
+        matrix.col_indices(), dense, starts, mode="sum", per_sample_weights=weights, include_last_offset=True
+    )
 
 
 def _starts(degree: Tensor) -> Tensor:
