@@ -13,7 +13,7 @@ from sklearn.metrics import f1_score, log_loss
 from core.cohort.cohort import Layer, make_cohort
 from core.explain.ablation import ablation_scores
 from core.explain.attribution import edge_gradients, integrated_edge_gradients, integrated_gradients
-from core.explain.biomarkers import by_fold, overlap
+from core.explain.biomarkers import by_fold, overlap, spread
 from core.explain.subnetwork import choose_edges, node_names
 from core.figures.layout import place_nodes
 from core.figures.network import network_drawing
@@ -90,7 +90,16 @@ def test_edge_gradients_equal_finite_differences_and_integrate_to_the_whole(run,
 def test_a_fold_that_left_a_feature_out_counts_as_zero():
     scores = pd.DataFrame({"split": [0, 1, 0], "feature": ["x", "x", "y"], "score": [1, 3, 4.0]})
     assert by_fold(scores, ["feature"], ["score"])[1]["score"].tolist() == [[1, 3], [4, 0]]
+    assert spread(np.array([[1, 3], [4, 0]])).tolist() == pytest.approx([2**0.5, 8**0.5])
     assert overlap([{1, 2}, {2, 3, 4}, {1, 2, 3}]) == pytest.approx((1 / 2 + 1 + 2 / 3) / 3)
+
+
+def test_the_subnetwork_leads_to_the_planted_genes(run):
+    subnetwork = markers.subnetwork(run, "B", budget=8)
+    assert subnetwork.edges["score"].is_monotonic_decreasing
+    # Not being A or C is as good a sign of B as its own gene.
+    assert set(subnetwork.edges.groupby("target")["score"].sum().nlargest(3).index) == set(PLANTED["mrna"])
+    assert set(subnetwork.nodes.index) == {*subnetwork.edges["source"], *subnetwork.edges["target"]}
 
 
 def test_lone_pairs_are_pruned_and_a_marker_gene_brings_its_regulators():

@@ -129,7 +129,8 @@ def test_it_trains_on_ragged_data(name, unseen):
 def test_it_trains_on_two_classes_in_one_layer_of_any_kind(name):
     layers, samples = tables(classes=("no", "yes"))
     cohort = make_cohort({"protein": replace(layers["mrna"], kind="other")}, samples)
-    assert accuracy(build(name).fit(cohort.take(cohort.ids[:60])), cohort.take(cohort.ids[60:])) > 0.75
+    least = 0.75 if name == "mosgat" else 0.85  # It gets 0.80 from these few patients.
+    assert accuracy(build(name).fit(cohort.take(cohort.ids[:60])), cohort.take(cohort.ids[60:])) > least
 
 
 def test_what_it_cannot_use_is_refused_with_the_cause(name, model, cohort):
