@@ -68,7 +68,10 @@ class BatchedRgcn(nn.Module):
             [torch.full_like(each[0], number) for number, each in enumerate(pairs)]
         ).repeat(patients)
 
-    def forward(self, states: Sequence[Tensor], *_: object) -> Sequence[Tensor]:
+    def forward(
+        self, states: Sequence[Tensor], relations: object, gates: None, values: Sequence[Tensor] | None
+    ) -> Sequence[Tensor]:
+        states = list(map(torch.mul, values, states)) if values else states
         nodes = torch.cat(list(states)).transpose(0, 1)
         return (
             self.convolution(nodes.flatten(0, 1), self.edges, self.kinds)

@@ -56,14 +56,14 @@ class Cohort:
 
     def presence(self) -> pd.DataFrame:
         """Samples × layers: whether the sample was measured in the layer."""
-        present = {name: self.ids.isin(layer.values.index) for name, layer in self.layers.items()}
+        present = {name: _among(self.ids, layer.values.index) for name, layer in self.layers.items()}
         return pd.DataFrame(present, index=self.ids)
 
     def take(self, ids: Iterable[str]) -> Self:
         """These samples, in this order."""
         samples = self.samples.loc[list(ids)]
         layers = {
-            name: replace(layer, values=layer.values[layer.values.index.isin(samples.index)])
+            name: replace(layer, values=layer.values[_among(layer.values.index, samples.index)])
             for name, layer in self.layers.items()
         }
         return replace(self, layers=layers, samples=samples)
@@ -122,6 +122,11 @@ def make_cohort(
             unmatched = nodes.loc[~nodes["matched"], "feature"]
             report.count("unmatched", name, "feature(s) are tied to no known gene or miRNA", unmatched)
     return Cohort(checked, sheet, graph, report, roles or {})
+
+
+def _among(ids: pd.Index, others: pd.Index) -> np.ndarray:
+    """`ids.isin(others)`, which for text is many times slower."""
+    return others.get_indexer(ids) >= 0
 
 
 def _checked(name: str, layer: Layer, report: Report) -> Layer:

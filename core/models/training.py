@@ -4,6 +4,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Self
 
 import pandas as pd
 import torch
@@ -31,6 +32,13 @@ class Schedule:
     batch_size: int | None = None
     averaging: float = 0.0
     patients_per_pass: int | None = None
+
+    @classmethod
+    def of(cls, model: object, stage: str = "network", patients_per_pass: int | None = None) -> Self:
+        """From the model's settings of the same names."""
+        names = "epochs", "patience", "learning_rate", "weight_decay", "batch_size", "averaging"
+        settings = {name: getattr(model, name) for name in names if hasattr(model, name)}
+        return cls(stage, **settings, patients_per_pass=patients_per_pass)
 
 
 def train(

@@ -1,4 +1,6 @@
 import numpy as np
+import pytest
+from scipy.special import softmax
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import rbf_kernel
@@ -6,6 +8,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from core.models.linear import fit_linear
 from core.models.logistic.model import Logistic
+from core.models.logistic.path import fit_path
 from core.models.preprocessing import rank_features
 from core.models.stack.experts import RIDGE_PENALTIES, kernel_ridge
 from tests.synthetic import synthetic
@@ -29,6 +32,17 @@ def test_logistic_in_the_span_of_the_patients_equals_a_fit_on_all_features():
     values = np.hstack(model.inputs(cohort).values)
     plain = LogisticRegression(C=1 / 3, tol=1e-8).fit(values, cohort.labels)
     np.testing.assert_allclose(model.decision_function(cohort), plain.decision_function(values), atol=0.05)
+
+
+@pytest.mark.parametrize(("classes", "features"), [(2, 5), (3, 5), (3, 90)])
+def test_folds_fitted_side_by_side_equal_fits_of_their_own(classes, features):
+    truth, folds = np.arange(42) % classes, np.arange(42) // 14
+    values = (np.random.default_rng(0).normal(size=(42, features)) + truth[:, None] / 2).astype(np.float32)
+    _, weights, biases = fit_path(values, truth, folds, [5.0])
+    for fold, (weight, bias) in enumerate(zip(weights, biases, strict=True)):
+        plain = LogisticRegression(C=0.2, tol=1e-8).fit(values[folds != fold], truth[folds != fold])
+        found = softmax(values @ weight.T + bias, axis=1)
+        np.testing.assert_allclose(found, plain.predict_proba(values), atol=0.02)
 
 
 def test_a_fit_on_more_features_than_patients_equals_the_plain_one():

@@ -15,8 +15,6 @@ from ..modules import module_list
 from ..training import Network, Patients, Schedule, class_weights, drop_layers, drop_values, train
 from .settings import DeepSettings
 
-AVERAGING = 0.8
-
 
 class Method(nn.Module):
     """Made from the layers' sizes, the number of classes and the settings. An absent layer is all zeros."""
@@ -55,6 +53,7 @@ class Deep(DeepSettings, Network[Method]):
     """All share one feature selection, regularisation and early stopping, so that only the method differs."""
 
     method: ClassVar[Any]
+    averaging: ClassVar[float] = 0.8
     batch_size: ClassVar[int | None] = None
 
     def _choose_features(self, ranked: list[np.ndarray], training: Cohort) -> list[np.ndarray]:
@@ -77,13 +76,5 @@ class Deep(DeepSettings, Network[Method]):
         def validation_loss() -> Tensor:
             return cross_entropy(network(validation.values, *validation.context), validation.truth, weights)
 
-        schedule = Schedule(
-            "network",
-            self.epochs,
-            self.patience,
-            self.learning_rate,
-            self.weight_decay,
-            self.batch_size,
-            AVERAGING,
-        )
+        schedule = Schedule.of(self)
         train(network, loss, validation_loss, patients=len(training.truth), schedule=schedule, report=report)

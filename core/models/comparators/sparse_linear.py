@@ -1,13 +1,12 @@
 """Lasso (Tibshirani, 1996) and elastic net (Zou and Hastie, 2005) logistic regression."""
 
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
+from ..linear import refit
 from ..preprocessing import Inputs
 from .classical import Arrays, Classical, joined
 from .settings import ElasticNetSettings
@@ -30,11 +29,8 @@ class Lasso(Classical):
             random_state=self.seed % 2**32,
         )
         for penalty in PENALTIES:
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                path.set_params(C=1 / penalty).fit(joined(inputs), truth)
-            # For two classes scikit-learn gives one row, the difference between their logits.
-            sides = np.array([-0.5, 0.5]) if len(self.classes_) == 2 else np.ones(len(self.classes_))
-            yield {"weight": sides[:, None] * path.coef_, "bias": sides * path.intercept_}
+            weight, bias = refit(path, joined(inputs), truth, len(self.classes_), penalty)
+            yield {"weight": weight, "bias": bias}
 
     def _logits(self, inputs: Inputs) -> np.ndarray:
         return joined(inputs) @ self.arrays_["weight"].T + self.arrays_["bias"]

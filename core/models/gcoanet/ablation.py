@@ -57,14 +57,13 @@ def _spread(
     """The changes to a round's sums. They are linear in the changes to its input."""
     parts = [[Changes(each.cause, each.node, each.amount @ convolution.root)] for each in changes]
     for relation, weight in zip(relations, convolution.weight, strict=True):
-        source, matrix = changes[relation.source_layer], relation.mean_transposed
-        counts = relation.source_degree[source.node].long()
+        source, outgoing = changes[relation.source_layer], relation.outgoing
+        counts = outgoing.degree[source.node]
         pair = torch.repeat_interleave(counts)
-        edge = (matrix.crow_indices()[source.node] - counts.cumsum(0) + counts)[pair] + torch.arange(
-            len(pair), device=pair.device
-        )
-        amount = (source.amount @ weight)[pair] * matrix.values()[edge, None, None]
-        parts[relation.target_layer].append(Changes(source.cause[pair], matrix.col_indices()[edge], amount))
+        firsts = outgoing.starts[source.node] - counts.cumsum(0) + counts
+        edge = firsts[pair] + torch.arange(len(pair), device=pair.device)
+        amount = (source.amount @ weight)[pair] * outgoing.weights[edge, None, None]
+        parts[relation.target_layer].append(Changes(source.cause[pair], outgoing.nodes[edge], amount))
     joined = []
     for own, total in zip(parts, sums, strict=True):
         keys, place = torch.cat([each.cause * len(total) + each.node for each in own]).unique(

@@ -144,14 +144,5 @@ class GcoaNet(GcoaNetSettings, Network[GcoaNetwork]):
             ]
             return cross_entropy(torch.cat(logits), validation.truth, weights)
 
-        schedule = Schedule(
-            "network",
-            self.epochs,
-            self.patience,
-            self.learning_rate,
-            self.weight_decay,
-            self.batch_size,
-            self.averaging,
-            self.patients_per_pass(),
-        )
+        schedule = Schedule.of(self, patients_per_pass=self.patients_per_pass())
         train(network, loss, validation_loss, patients=len(training.truth), schedule=schedule, report=report)

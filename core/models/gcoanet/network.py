@@ -1,6 +1,6 @@
 """GCOA-Net from node values to logits."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -47,7 +47,7 @@ class GcoaNetwork(nn.Module):
             RelationalConv(width, len(relations), identity_start=settings.scaled_readout)
             for _ in range(settings.depth)
         )
-        self.activation = tanh if settings.activation == "tanh" else torch.relu
+        self.activation: Callable[[Tensor], Tensor] = tanh if settings.activation == "tanh" else torch.relu
         self.readouts = module_list(AttentionPool(width) for _ in sizes)
         self.salience = nn.ParameterList(torch.zeros(size, 1) for size in sizes)
         self.salience_scale = int(settings.node_identity)
@@ -63,9 +63,12 @@ class GcoaNetwork(nn.Module):
 
     def trace(self, values: Sequence[Tensor], present: Tensor, gates: Sequence[Tensor] | None = None) -> Pass:
         """An absent layer's values are zero and it is left out of the attention over layers."""
-        states = self.embed(values, present)
-        for convolution in self.convolutions:
-            states = [self.activation(state) for state in convolution(states, self.relations, gates)]
+        states = list(self.embeddings) if self.convolutions else self.embed(values, present)
+        for done, convolution in enumerate(self.convolutions):
+            sums = convolution(
+                states, self.relations, gates, None if done else self._by_node(values, present)
+            )
+            states = list(map(self.activation, sums))
         pools = [self.readouts[layer](state, self.offsets(layer)) for layer, state in enumerate(states)]
         logits, layer_attention = self.classify([pool for pool, _ in pools], present)
         return Pass(logits, states, [weights for _, weights in pools], layer_attention)
@@ -76,9 +79,12 @@ class GcoaNetwork(nn.Module):
         return sum(each.roughness(states[each.source_layer], states[each.target_layer]) for each in once)
 
     def embed(self, values: Sequence[Tensor], present: Tensor) -> list[Tensor]:
+        return list(map(torch.mul, self._by_node(values, present), self.embeddings))
+
+    def _by_node(self, values: Sequence[Tensor], present: Tensor) -> list[Tensor]:
         return [
-            (self.input_dropout(layer) * shown[:, None]).T.contiguous().unsqueeze(-1) * embedding
-            for layer, shown, embedding in zip(values, present.T, self.embeddings, strict=True)
+            (self.input_dropout(layer) * shown[:, None]).T.contiguous().unsqueeze(-1)
+            for layer, shown in zip(values, present.T, strict=True)
         ]
 
     def offsets(self, layer: int) -> Tensor:

@@ -26,17 +26,28 @@ class RelationalConv(nn.Module):
             nn.init.eye_(self.root)
 
     def forward(
-        self, states: Sequence[Tensor], relations: Sequence[Relation], gates: Sequence[Tensor] | None = None
+        self,
+        states: Sequence[Tensor],
+        relations: Sequence[Relation],
+        gates: Sequence[Tensor] | None = None,
+        values: Sequence[Tensor] | None = None,
     ) -> list[Tensor]:
+        """With [nodes, patients, 1] `values`, h is those times [nodes, 1, width] `states`.
+
+        That is the first round's form, in which the weights act once for all patients.
+        """
+
+        def times(layer: int, weight: Tensor) -> Tensor:
+            return states[layer] @ weight if values is None else values[layer] * (states[layer] @ weight)
+
         # A product and then a sum in place take under half the time of `linear` at this width.
-        updated = [(state @ self.root).add_(self.bias) for state in states]
-        for number, relation in enumerate(relations):
-            source, weight = states[relation.source_layer], self.weight[number]
+        updated = [times(layer, self.root).add_(self.bias) for layer in range(len(states))]
+        for number, (relation, weight) in enumerate(zip(relations, self.weight, strict=True)):
+            source, target = relation.source_layer, relation.target_layer
             gate = None if gates is None else gates[number]
-            # The mean and Wᵣ commute, so Wᵣ goes on the side with fewer nodes.
-            if len(source) < len(updated[relation.target_layer]):
-                message = relation(source @ weight, gate)
+            # The mean and Wᵣ commute, so Wᵣ goes on the cheaper side.
+            if values is not None or len(states[source]) < len(states[target]):
+                updated[target] += relation(times(source, weight), gate)
             else:
-                message = relation(source, gate) @ weight
-            updated[relation.target_layer] += message
+                updated[target] += relation(states[source], gate) @ weight
         return updated

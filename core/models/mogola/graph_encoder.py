@@ -24,6 +24,7 @@ LAYERS: dict[str, Callable[[int, int], nn.Module]] = {
     "gat": partial(GATConv, add_self_loops=False),
     "linear": Edgeless,
 }
+INPUT_MAPS = ("convolutions.0.lin.weight", "convolutions.0.weight", "skip.weight")
 
 
 class GraphEncoder(nn.Module):
@@ -57,9 +58,17 @@ class GraphEncoder(nn.Module):
         return joint[len(self.reference) :]
 
     def ablated(self, patients: Tensor, neighbours: Tensor) -> Tensor:
-        """[patients × features, width] embeddings, with each feature in turn at zero and these neighbours."""
-        kept = 1 - torch.eye(patients.shape[1], device=patients.device)
-        return self((patients[:, None] * kept).flatten(0, 1), neighbours)
+        """[patients × features, width] embeddings, with each feature in turn at zero and these neighbours.
+
+        Values enter only through linear maps, so the encoder runs on their images, less one term for each
+        feature, and with maps that just pick those images out.
+        """
+        maps = {name: weight for name, weight in self.named_parameters() if name in INPUT_MAPS}
+        joined = torch.cat(list(maps.values())).T
+        images = (patients @ joined)[:, None] - patients[:, :, None] * joined
+        picks = torch.eye(joined.shape[1], device=joined.device).chunk(len(maps))
+        swapped = dict(zip(maps, picks, strict=True), reference=self.reference @ joined)
+        return torch.func.functional_call(self, swapped, (images.flatten(0, 1), neighbours))
 
     def embed_reference(self) -> Tensor:
         """Embed the training patients."""

@@ -33,4 +33,5 @@ class OmicsLinkedAttention(nn.Module):
         self.log_column_sums = self._scores(training).logsumexp(dim=0).detach()
 
     def _scores(self, joined: Tensor) -> Tensor:
-        return self.key(nn.functional.pad(joined, (0, self.padding)).unflatten(1, (self.heads, -1)))
+        padded = nn.functional.pad(joined, (0, self.padding)) if self.padding else joined
+        return self.key(padded.unflatten(1, (self.heads, -1)))

@@ -13,7 +13,7 @@ from ..base import Report
 from ..preprocessing import Inputs
 from ..training import Network, Patients, Schedule, class_weights, drop_layers, train
 from .network import MogolaNetwork
-from .patient_graph import nearest_patients
+from .patient_graph import ablated_neighbours, nearest_patients
 from .settings import MogolaSettings
 
 
@@ -43,23 +43,18 @@ class Mogola(MogolaSettings, Network[MogolaNetwork]):
     def ablated(self, inputs: Inputs, layer: int) -> np.ndarray:
         """Only this layer's neighbours and embedding are worked out again, for all features at once."""
         values, (present, *neighbours) = self.tensors(inputs)
-        embeddings, encoder, logits = (
-            self.network_.embed(values, neighbours),
-            self.network_.encoders[layer],
-            [],
-        )
-        directions = nn.functional.normalize(encoder.reference.double()).T.contiguous()
-        size = len(directions)
+        encoder, fusion = self.network_.encoders[layer], self.network_.fusion
+        whole = fusion.join(self.network_.embed(values, neighbours), present)
+        directions = nn.functional.normalize(encoder.reference.double())
+        size, logits = directions.shape[1], []
         for rows in self.passes(np.arange(len(present)), copies=1 + size // 2):
             patients = values[layer][rows]
-            # Zeroing a feature takes its term out of each inner product, and her own norm changes no ranking.
-            similarity = torch.addcmul(
-                (patients.double() @ directions)[:, None], patients[:, :, None].double(), directions, value=-1
+            nearest = ablated_neighbours(directions, patients.double(), encoder.neighbours.shape[1])
+            joined, shown = (each[rows].repeat_interleave(size, dim=0) for each in (whole, present))
+            joined.split(self.width, dim=1)[layer][:] = fusion.weigh(
+                layer, encoder.ablated(patients, nearest), shown
             )
-            nearest = similarity.topk(encoder.neighbours.shape[1], sorted=False).indices.flatten(0, 1)
-            parts = [embedding[rows].repeat_interleave(size, dim=0) for embedding in embeddings]
-            parts[layer] = encoder.ablated(patients, nearest)
-            logits.append(self.network_.fusion(parts, present[rows].repeat_interleave(size, dim=0)))
+            logits.append(fusion.classify(joined, shown))
         return torch.cat(logits).unflatten(0, (-1, size)).cpu().numpy()
 
     @torch.no_grad()
@@ -100,7 +95,7 @@ class Mogola(MogolaSettings, Network[MogolaNetwork]):
                 encoder.classifier(encoder(held_values, held_neighbours)), validation.truth[held], weights
             )
 
-        schedule = self._schedule(f"graph of {self.scaler_.layers[layer]}")
+        schedule = Schedule.of(self, f"graph of {self.scaler_.layers[layer]}")
         train(encoder, loss, validation_loss, patients=len(truth), schedule=schedule, report=report)
 
     def _train_fusion(
@@ -136,7 +131,7 @@ class Mogola(MogolaSettings, Network[MogolaNetwork]):
             loss,
             validation_loss,
             patients=len(present),
-            schedule=self._schedule("fusion"),
+            schedule=Schedule.of(self, "fusion"),
             report=report,
         )
 
@@ -149,8 +144,3 @@ class Mogola(MogolaSettings, Network[MogolaNetwork]):
             embeddings.append(embedding)
             encoder.eval()
         return embeddings
-
-    def _schedule(self, stage: str) -> Schedule:
-        return Schedule(
-            stage, self.epochs, self.patience, self.learning_rate, self.weight_decay, averaging=self.averaging
-        )

@@ -21,7 +21,7 @@ class Fusion(nn.Module):
         super().__init__()
         width = settings.width
         self.gates = module_list(ConfidenceGate(width, classes) for _ in range(layers))
-        self.gated, self.residual = settings.gate, settings.attention_residual
+        self.gated, self.residual = settings.gate, int(settings.attention_residual)
         self.attention: nn.Module | None = None
         if settings.fusion == "ola":
             self.attention = OmicsLinkedAttention(layers * width, settings.heads, settings.memory_units)
@@ -34,17 +34,20 @@ class Fusion(nn.Module):
         )
 
     def forward(self, embeddings: Sequence[Tensor], present: Tensor) -> Tensor:
-        joined = self.join(embeddings, present)
+        return self.classify(self.join(embeddings, present), present)
+
+    def classify(self, joined: Tensor, present: Tensor) -> Tensor:
         if self.attention is not None:
-            joined = self.attention(joined, present) + self.residual * joined
+            joined = self.attention(joined, present).add(joined, alpha=self.residual)
         return self.classifier(joined)
 
     def join(self, embeddings: Sequence[Tensor], present: Tensor) -> Tensor:
-        """Equation 10, with zeros for a layer that the patient lacks."""
-        layers = zip(self.gates, embeddings, present.T, strict=True)
-        return torch.cat(
-            [(gate(own) if self.gated else own) * shown[:, None] for gate, own, shown in layers], dim=1
-        )
+        """Equation 10."""
+        return torch.cat([self.weigh(layer, own, present) for layer, own in enumerate(embeddings)], dim=1)
+
+    def weigh(self, layer: int, embedding: Tensor, present: Tensor) -> Tensor:
+        """One layer's gated embedding, or zeros for a patient who lacks it."""
+        return (self.gates[layer](embedding) if self.gated else embedding) * present[:, layer, None]
 
     def remember(self, embeddings: Sequence[Tensor], present: Tensor) -> None:
         if isinstance(self.attention, OmicsLinkedAttention):

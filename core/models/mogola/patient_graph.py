@@ -21,6 +21,20 @@ def nearest_patients(
     return found
 
 
+def ablated_neighbours(directions: Tensor, patients: Tensor, count: int) -> Tensor:
+    """[patients × features, count] nearest rows of unit `directions`, with each feature in turn at zero.
+
+    That takes one term out of each inner product, and a patient's own norm changes no ranking. So only
+    rows that are within twice the largest term of her neighbours can become one.
+    """
+    reach, found = 2 * (patients.abs() * directions.abs().amax(dim=0)).amax(dim=1), []
+    for patient, similarity, margin in zip(patients, patients @ directions.T, reach, strict=True):
+        (near,) = torch.where(similarity >= similarity.topk(count).values[-1] - margin)
+        changed = torch.addcmul(similarity[near], directions[near].T, patient[:, None], value=-1)
+        found.append(near[changed.topk(count, sorted=False).indices])
+    return torch.cat(found)
+
+
 def edges_from(neighbours: Tensor) -> Tensor:
     """PyG's edge index for a [nodes, neighbours] table.
 

@@ -33,11 +33,16 @@ class KernelExpert(nn.Module):
     def forward(self, values: Tensor, reference: Tensor) -> Tensor:
         return self.kernel(values, reference) @ self.dual
 
-    def ablated(self, patient: Tensor, reference: Tensor) -> Tensor:
-        """[features, classes]: zeroing one feature multiplies each similarity by a factor of its own."""
-        pull = self.gamma / np.log(2) * self.relevance.square() * patient  # exp2 is quicker than exp.
-        factors = torch.addcmul(pull * patient, reference, pull, value=-2).exp2_()
-        return factors.T @ (self.kernel(patient[None], reference).T * self.dual)
+    def ablated(self, values: Tensor, reference: Tensor) -> Tensor:
+        """[patients, features, classes]: zeroing a feature multiplies each similarity by a factor."""
+        pulls = self.gamma / np.log(2) * self.relevance.square() * values  # exp2 is quicker than exp.
+        factors = torch.empty_like(reference)
+        scores = [
+            (similarity * self.dual.T)
+            @ torch.addcmul(pull * own, reference, pull, value=-2, out=factors).exp2_()
+            for own, pull, similarity in zip(values, pulls, self.kernel(values, reference), strict=True)
+        ]
+        return torch.stack(scores).transpose(1, 2)
 
     def kernel(self, values: Tensor, reference: Tensor) -> Tensor:
         ours, theirs = values * self.relevance, reference * self.relevance
@@ -77,11 +82,12 @@ class LayerExperts(nn.Module):
             [linear, self.kernel(values, self.reference), self.student(values, self.reference)], 1
         )
 
-    def ablated(self, patient: Tensor) -> Tensor:
-        """[features, 3, classes] scores of one patient, with each feature in turn at zero."""
-        linear = (self.weight @ patient + self.bias - patient[:, None] * self.weight.T) / LOGIT_SCALE
-        kernels = [expert.ablated(patient, self.reference) for expert in (self.kernel, self.student)]
-        return torch.stack([linear, *kernels], dim=1)
+    def ablated(self, values: Tensor) -> Tensor:
+        """[patients, features, 3, classes] scores, with each feature in turn at zero."""
+        whole = nn.functional.linear(values, self.weight, self.bias)
+        linear = (whole[:, None] - values[:, :, None] * self.weight.T) / LOGIT_SCALE
+        kernels = [expert.ablated(values, self.reference) for expert in (self.kernel, self.student)]
+        return torch.stack([linear, *kernels], dim=2)
 
     def fit(self, values: np.ndarray, truth: np.ndarray, teacher: np.ndarray) -> Self:
         """Scaling a feature by its strength as a marker penalises weak ones more: a soft selection."""

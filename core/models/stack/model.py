@@ -103,13 +103,9 @@ class Stack(StackSettings, Differentiable[StackNetwork]):
     def ablated(self, inputs: Inputs, layer: int) -> np.ndarray:
         values, (present, assigned) = self.tensors(inputs)
         experts, weights = self.network_.experts[layer], self.network_.combiner.weight[assigned, layer]
-        changes = [
-            (experts.ablated(patient) - scores).flatten(1) @ weight.flatten(0, 1) * shown
-            for patient, scores, weight, shown in zip(
-                values[layer], experts(values[layer]), weights, present[:, layer], strict=True
-            )
-        ]
-        return self._logits(inputs)[:, None] + torch.stack(changes).cpu().numpy()
+        changes = (experts.ablated(values[layer]) - experts(values[layer])[:, None]).flatten(2)
+        changes = changes @ weights.flatten(1, 2) * present[:, layer, None, None]
+        return self._logits(inputs)[:, None] + changes.cpu().numpy()
 
     def _head(self) -> nn.Module:
         return self.network_.combiner

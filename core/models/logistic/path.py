@@ -1,0 +1,63 @@
+"""Logistic regression's penalty, chosen on inner folds that are fitted side by side."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+from ..preprocessing import MOST_KERNEL_PATIENTS
+
+
+def fit_path(
+    values: np.ndarray, truth: np.ndarray, folds: np.ndarray, penalties: Sequence[float]
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """The best L2 penalty, with its [fits, classes, features] weights and [fits, classes] biases.
+
+    Fit k leaves out the patients of fold k, and the last leaves out none. The penalty falls until that
+    no longer helps, which spares the weak ones' slow fits.
+    """
+    if len(values) < min(values.shape[1], MOST_KERNEL_PATIENTS):
+        # The weights lie in the span of the patients, so a fit in that span is the same fit.
+        variances, vectors = np.linalg.eigh((values @ values.T).astype(np.float64))
+        kept = variances > variances[-1] * 1e-6
+        vectors, sizes = vectors[:, kept].astype(np.float32), np.sqrt(variances[kept]).astype(np.float32)
+        penalty, weight, bias = _descend(vectors * sizes, truth, folds, penalties)
+        return penalty, weight / sizes @ vectors.T @ values, bias
+    return _descend(values, truth, folds, penalties)
+
+
+def _descend(
+    values: np.ndarray, truth: np.ndarray, folds: np.ndarray, penalties: Sequence[float]
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """A step's time goes into reading the values, so one pass over them serves every fit."""
+    patients, classes, fits = len(truth), truth.max() + 1, folds.max() + 2
+    targets, used = np.eye(classes)[truth].T, (folds != np.arange(fits)[:, None])[:, None]
+
+    def split(parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        table = parameters.reshape(fits * classes, -1).astype(np.float32)
+        return table[:, 1:], table[:, :1]
+
+    def log_probabilities(weight: np.ndarray, bias: np.ndarray) -> np.ndarray:
+        return log_softmax((weight @ values.T + bias).reshape(fits, classes, patients), axis=1)
+
+    def loss(parameters: np.ndarray, penalty: float) -> tuple[float, np.ndarray]:
+        weight, bias = split(parameters)
+        logs = log_probabilities(weight, bias)
+        errors = ((np.exp(logs) - targets) * used).reshape(-1, patients).astype(np.float32)
+        slopes = np.column_stack([errors.sum(axis=1), errors @ values + penalty * weight])
+        total = penalty / 2 * np.square(weight, dtype=float).sum() - (logs * targets * used).sum()
+        return total / patients, slopes.ravel() / patients
+
+    parameters, found = np.zeros(fits * classes * (1 + values.shape[1])), []
+    for penalty in penalties:
+        # With two classes, scikit-learn's 1/C is on the difference between their weights.
+        strength = 2 * penalty if classes == 2 else penalty
+        options = {"gtol": 1e-3, "maxiter": 200}
+        parameters = minimize(loss, parameters, (strength,), "L-BFGS-B", jac=True, options=options).x
+        weight, bias = split(parameters)
+        found.append(((log_probabilities(weight, bias) * targets * ~used).sum(), penalty, weight, bias))
+        if len(found) > 1 and found[-1][0] <= found[-2][0]:
+            break
+    _, penalty, weight, bias = max(found, key=lambda fit: fit[0])
+    return penalty, weight.reshape(fits, classes, -1), bias.reshape(fits, classes)
