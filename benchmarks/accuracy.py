@@ -104,10 +104,8 @@ def trust(run: Run) -> Iterable[dict[str, str]]:
     for model in run.settings.models:
         errors = calibration(results.predictions(run, [model]))
         curve = accuracy_coverage(results.predictions(run, [model])).set_index("coverage")
-        called, sets = (
-            reliability.abstention(run, [model], [0.8]).iloc[0],
-            reliability.conformal(run, [model], 0.95).iloc[0],
-        )
+        called = reliability.abstention(run, [model], [0.8]).iloc[0]
+        sets = reliability.conformal(run, [model], 0.95).iloc[0]
         yield {
             "Model": title(model),
             "Pooled ECE": f"{errors['ece']:.3f}",
@@ -183,8 +181,7 @@ def disagreement(table: pd.DataFrame) -> str:
     confirmed = (costly["p_adjusted"] < LEVEL) & (costly["difference"] < 0)
     return (
         f"The papers report a loss for {len(costly)} of these ablations. Here {confirmed.sum()} show a clear "
-        "one. "
-        f"The paper's figure lies outside our interval for: {'; '.join(outside['a']) or 'none'}. "
+        f"one. The paper's figure lies outside our interval for: {'; '.join(outside['a']) or 'none'}. "
         + ("Rewired edges do" if rewired["p"] >= LEVEL else "Rewired edges do not do")
         + " as well as GCOA-Net's real ones."
     )
@@ -228,8 +225,8 @@ def main() -> None:
             disagreement=disagreement(table),
             studies=markdown(study_rows(table)),
             losses=f"Over MOGOLA's grid of loss weights accuracy runs from "
-            f"{grid['mean'].min():.3f} to {grid['mean'].max():.3f}, "
-            f"and {(grid['p_adjusted'] < LEVEL).sum()} of the {len(grid)} pairs differ clearly from 1 and 1.",
+            f"{grid['mean'].min():.3f} to {grid['mean'].max():.3f}, and {(grid['p_adjusted'] < LEVEL).sum()} "
+            f"of the {len(grid)} pairs differ clearly from 1 and 1.",
         )
     )
     (ROOT / "docs" / "results.md").write_text(page, encoding="utf-8")

@@ -52,11 +52,9 @@ class BatchedRgcn(nn.Module):
 
     def __init__(self, width: int, relations: Sequence[Relation], sizes: list[int], patients: int) -> None:
         super().__init__()
-        self.convolution, self.sizes, starts = (
-            RGCNConv(width, width, len(relations)),
-            sizes,
-            np.cumsum([0, *sizes]),
-        )
+        self.convolution = RGCNConv(width, width, len(relations))
+        self.sizes = sizes
+        starts = np.cumsum([0, *sizes])
         pairs = [
             torch.stack([each.sources + starts[each.source_layer], each.targets + starts[each.target_layer]])
             for each in relations

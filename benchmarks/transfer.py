@@ -43,10 +43,8 @@ def transfer_rows(run: Run) -> Iterator[dict[str, str]]:
 def _scored(
     run: Run, name: str, files: dict[str, Path], align: bool, labels: Sequence[Path] = ()
 ) -> dict[str, str]:
-    predictor, requests = (
-        final_predictor(run, MODEL),
-        [LayerRequest(layer, (path,)) for layer, path in files.items()],
-    )
+    predictor = final_predictor(run, MODEL)
+    requests = [LayerRequest(layer, (path,)) for layer, path in files.items()]
     cohort = read_newcomers(requests, predictor.templates, list(map(read_sheet, labels)), own_scale=align)
     calls = scoring.predict(predictor, cohort, align=align).calls
     row = {"Cohort": name, "Layers": " + ".join(files), "Aligned": "yes" if align else "no"}

@@ -49,11 +49,9 @@ def table(run: Run, name: str, **query: Any) -> pd.DataFrame:
 
 def figure(run: Run, name: str, model: str = "", subtype: str = "", layer: str = "") -> go.Figure:
     """One of `folds`, `confusion`, `reliability`, `markers` and `subnetwork`."""
-    model, subtype, layer = (
-        model or results.default_model(run),
-        subtype or run.classes[0],
-        layer or run.layers[0],
-    )
+    model = model or results.default_model(run)
+    subtype = subtype or run.classes[0]
+    layer = layer or run.layers[0]
 
     def calls(*, calibrated: bool = True) -> Calls:
         return Calls.from_table(results.predictions(run, [model], calibrated=calibrated))

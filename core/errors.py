@@ -1,5 +1,6 @@
-"""The errors that are meant for users."""
+"""The errors that are meant for users, and their wording."""
 
+import re
 from collections.abc import Iterable
 
 
@@ -14,8 +15,8 @@ class AmbiguityError(InputError):
         self.question, self.option, self.choices, self.layer = question, option, list(choices), layer
         value = f"{layer}=CHOICE" if layer else "CHOICE"
         super().__init__(
-            f"{question} Say which with --{option.replace('_', '-')} {value}, "
-            f"where CHOICE is one of {listing(self.choices, 15)}."
+            f"{question} Say which with --{option.replace('_', '-')} {value}, where CHOICE is one of "
+            f"{listing(self.choices, 15)}."
         )
 
 
@@ -24,3 +25,9 @@ def listing(names: Iterable[object], most: int = 5) -> str:
     quoted = [f"'{name}'" for name in names]
     rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + rest
+
+
+def counted(count: int, text: str) -> str:
+    """The number, and text such as "sample(s) [has|have] no label" in the form that agrees with it."""
+    text = re.sub(r"\((e?s)\)", "" if count == 1 else r"\1", text)
+    return f"{count:,} " + re.sub(r"\[([\w ]+)\|([\w ]+)\]", r"\1" if count == 1 else r"\2", text)

@@ -6,6 +6,7 @@ import streamlit as st
 
 from core.errors import InputError
 from core.models.registry import title
+from core.prediction.privacy import privacy_notice
 from core.runs.folder import Fit, Run
 from core.runs.results import default_model
 from core.storage import slug
@@ -51,17 +52,19 @@ def with_file() -> None:
 
 
 def save(run: Run) -> None:
-    from core.prediction.portable import privacy_notice, to_bytes
-
-    predictor = load(run, choose_final(run))
-    if notice := privacy_notice(predictor):
+    model = choose_final(run)
+    if notice := privacy_notice(model):
         st.warning(plain(notice))
     st.markdown(
         "The file scores new patients on any machine that has Subtyper. It holds no sample ids and no code."
     )
-    download_file(
-        lambda: to_bytes(predictor), f"{slug(run.name)}-{predictor.name}.subtyper", "Save the model"
-    )
+
+    def saved() -> bytes:
+        from core.prediction.portable import to_bytes
+
+        return to_bytes(load(run, model))
+
+    download_file(saved, f"{slug(run.name)}-{model}.subtyper", "Save the model")
 
 
 run = chosen_run()

@@ -37,9 +37,8 @@ def show_calibration(run: Run, model: str) -> None:
     )
     st.caption(
         "Calls are grouped by confidence. Points below the dotted line are overconfident, and bars are 95% "
-        "intervals. "
-        "Temperature scaling softens or sharpens all probabilities by one number, learnt without the test "
-        "patients."
+        "intervals. Temperature scaling softens or sharpens all probabilities by one number, learnt without "
+        "the test patients."
     )
     download(
         pd.concat({"before": before, "after": after}, names=["scaling"]).reset_index("scaling"), "reliability"
@@ -52,12 +51,9 @@ def show_calibration(run: Run, model: str) -> None:
     table(pd.DataFrame(rows), "calibration", numbers("%.3f", *list(rows[0])[1:]))
     st.caption(
         "Before and after scaling, over all test folds; lower is better. ECE is the mean gap between "
-        "confidence and "
-        f"accuracy in {calibration.BINS} equal bins. Even perfect probabilities score above zero on a finite "
-        "cohort: "
-        "the last column is their simulated 95th percentile. Brier is the squared error of the "
-        "probabilities, and "
-        "NLL the surprise at the true class."
+        f"confidence and accuracy in {calibration.BINS} equal bins. Even perfect probabilities score above "
+        "zero on a finite cohort: the last column is their simulated 95th percentile. Brier is the squared "
+        "error of the probabilities, and NLL the surprise at the true class."
     )
 
 
@@ -114,8 +110,7 @@ def show_sets(run: Run, model: str) -> None:
     st.dataframe(shown.assign(**extra), hide_index=True)
     st.caption(
         "A conformal prediction set lists every class that cannot be ruled out, and always the likeliest. "
-        "The "
-        "validation patients also tuned the model, so the guarantee is approximate: go by the coverage "
+        "The validation patients also tuned the model, so the guarantee is approximate: go by the coverage "
         "measured here."
     )
     download(rows, "conformal")
@@ -125,8 +120,8 @@ def show_mistakes(run: Run, model: str) -> None:
     sure = st.slider("At least this sure", 50, 99, 90, format="%d%%", width=400) / 100
     rows = reliability.confidently_wrong(stored.predictions(run, model), sure)
     st.markdown(
-        f"{rows['sample'].nunique():,} patients got a wrong call with {sure:.0%} confidence or more. "
-        "Check their labels and their samples: a mix-up looks just like this."
+        f"{rows['sample'].nunique():,} patients got a wrong call with {sure:.0%} confidence or more. Check "
+        "their labels and their samples: a mix-up looks just like this."
     )
     table(rows, "mistakes", numbers("percent", "confidence") | {"model": None})
 

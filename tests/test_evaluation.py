@@ -11,12 +11,13 @@ from sklearn import metrics
 
 from core.errors import InputError
 from core.evaluation.abstention import accuracy_coverage, threshold
-from core.evaluation.calibration import calibration_error, calibration_floor, fit_temperature, reliability
+from core.evaluation.calibration import calibration_error, calibration_floor, reliability
 from core.evaluation.calls import Calls
 from core.evaluation.conformal import cutoffs, fewest_for_guarantee, prediction_sets
 from core.evaluation.metrics import beats_chance, class_scores, score
 from core.evaluation.splits import cross_validation, leave_one_out, random_splits
 from core.evaluation.survival import kaplan_meier, log_rank
+from core.evaluation.temperature import fit_temperature
 
 
 def sheet(sizes, copies=1):

@@ -60,10 +60,8 @@ def test_ablation_scores_are_the_change_in_f1_and_log_loss(run):
     found = ablation_scores(model, whole).query("layer == 'mrna' and feature == 'ESR1'")
     layers["mrna"].values["ESR1"] = model.scaler_.moments["mrna"].loc["ESR1", "mean"]
     before, after = whole, make_cohort(layers, samples)
-    f1, loss = (
-        [f1_score(each.labels, model.predict(each), average="macro") for each in (before, after)],
-        [log_loss(each.labels, model.predict_proba(each)) for each in (before, after)],
-    )
+    f1 = [f1_score(each.labels, model.predict(each), average="macro") for each in (before, after)]
+    loss = [log_loss(each.labels, model.predict_proba(each)) for each in (before, after)]
     assert found["f1_drop"].mean() == pytest.approx(f1[0] - f1[1])
     assert found["log_loss"].mean() == pytest.approx(loss[1] - loss[0], abs=1e-4)
 

@@ -8,6 +8,7 @@ from ..errors import InputError
 from ..evaluation.conformal import LEVEL
 from ..importing.newcomers import read_newcomers
 from ..importing.reading import read_sheet
+from ..prediction.privacy import privacy_notice
 from ..runs.folder import list_runs, open_run
 from ..runs.results import default_model
 from ..storage import atomically
@@ -71,12 +72,12 @@ def _predict(options: argparse.Namespace) -> None:
 
 
 def _save(options: argparse.Namespace) -> None:
-    from ..prediction.portable import privacy_notice, to_bytes
+    from ..prediction.portable import to_bytes
     from ..prediction.predictor import final_predictor
 
     run = open_run(options.run)
     predictor = final_predictor(run, options.model or default_model(run))
-    if (notice := privacy_notice(predictor)) and not options.with_patient_data:
+    if (notice := privacy_notice(predictor.name)) and not options.with_patient_data:
         raise InputError(f"{notice} To save it, add --with-patient-data.")
     if options.output.exists():
         raise InputError(f"There is already a file {options.output}. Choose another name, or remove it.")

@@ -7,7 +7,7 @@ from typing import Any, Self, get_args
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, listing
+from ..errors import InputError, counted, listing
 from ..knowledge.graph import Kind, PriorGraph, build_graph
 from .report import Report
 
@@ -116,11 +116,13 @@ def make_cohort(
         {key: (each.kind, each.values.columns.tolist()) for key, each in checked.items()}
     )
     for name, layer in checked.items():
-        report.count("kept", name, "sample(s) lack this layer", sheet.index.difference(layer.values.index))
+        report.count(
+            "kept", name, "sample(s) [lacks|lack] this layer", sheet.index.difference(layer.values.index)
+        )
         nodes = graph.nodes[graph.nodes["layer"] == name]
         if layer.kind != "other":
             unmatched = nodes.loc[~nodes["matched"], "feature"]
-            report.count("unmatched", name, "feature(s) are tied to no known gene or miRNA", unmatched)
+            report.count("unmatched", name, "feature(s) [is|are] tied to no known gene or miRNA", unmatched)
     return Cohort(checked, sheet, graph, report, roles or {})
 
 
@@ -145,23 +147,32 @@ def _checked(name: str, layer: Layer, report: Report) -> Layer:
     empty = blank.all(axis=1)
     if empty.all():
         raise InputError(f"The layer '{name}' holds no values.")
-    report.count("dropped", name, "sample(s) have no value, and count as lacking the layer", samples[empty])
+    report.count(
+        "dropped",
+        name,
+        "sample(s) [has|have] no value, and [counts|count] as lacking the layer",
+        samples[empty],
+    )
     if gaps := np.count_nonzero(blank) - empty.sum() * len(features):
-        report.add("kept", name, f"{gaps:,} missing value(s) take the feature's mean in each training fold")
+        report.add(
+            "kept",
+            name,
+            f"{counted(gaps, 'missing value(s) [takes|take]')} the feature's mean in each training fold",
+        )
     table = pd.DataFrame(numbers, samples, features, copy=False)
     return replace(layer, values=(table[~empty] if empty.any() else table).sort_index())
 
 
 def _sheet(samples: pd.DataFrame, measured: list[str], report: Report) -> pd.DataFrame:
     sheet = samples.set_axis(_names(samples.index, "The sheet of samples repeats the sample"))
-    report.count("dropped", "labels", "sample(s) are in no layer", sheet.index.difference(measured))
+    report.count("dropped", "labels", "sample(s) [is|are] in no layer", sheet.index.difference(measured))
     # As text before any row is added, or the gaps would turn the label 1 into 1.0.
     roles = sheet.reindex(columns=["label", "patient"]).astype("str").replace("", None)
     sheet = sheet.assign(label=roles["label"], patient=roles["patient"])
     sheet = sheet.reindex(pd.Index(measured, name="sample"))
     sheet["patient"] = sheet["patient"].fillna(sheet.index.to_series())
     unlabelled = sheet.index[sheet["label"].isna()]
-    report.count("kept", "labels", "sample(s) have no label and are not trained on", unlabelled)
+    report.count("kept", "labels", "sample(s) [has|have] no label and [is|are] not trained on", unlabelled)
     return sheet
 
 

@@ -55,5 +55,7 @@ def keep_copies_together(cohort: Cohort) -> Cohort:
     joined = {patient: min(group) for group in nx.connected_components(pairs) for patient in group}
     report = cohort.report.copy()
     names = [f"{a} and {b} ({layer})" for a, b, layer in copies.to_numpy() if patients[a] != patients[b]]
-    report.count("merged", COPIES, "pair(s) of samples are near copies, and will always share a fold", names)
+    report.count(
+        "merged", COPIES, "pair(s) of samples [is|are] near copies, and will always share a fold", names
+    )
     return replace(cohort, samples=cohort.samples.assign(patient=patients.replace(joined)), report=report)

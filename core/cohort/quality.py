@@ -17,10 +17,8 @@ def headline(cohort: Cohort) -> str:
     complete = cohort.presence().all(axis=1).sum()
     return (
         f"{len(cohort):,} samples in {len(cohort.layers)} layer{'s' * (len(cohort.layers) > 1)}, of which "
-        f"{cohort.labels.count():,} have "
-        "one of "
-        f"{len(cohort.classes)} classes and {complete:,} have every layer. The graph has "
-        f"{len(cohort.graph.edges):,} edges."
+        f"{cohort.labels.count():,} have one of {len(cohort.classes)} classes and {complete:,} have every "
+        f"layer. The graph has {len(cohort.graph.edges):,} edges."
     )
 
 
@@ -91,16 +89,14 @@ def warnings(cohort: Cohort) -> list[str]:
         if strength >= CONFOUNDED and chance < SIGNIFICANT:
             found.append(
                 f"Class and '{batch}' are confounded (Cramér's V {strength:.2f}), so a model may learn the "
-                "batch in "
-                f"place of the biology. Hold out by '{batch}' to see whether it does."
+                f"batch in place of the biology. Hold out by '{batch}' to see whether it does."
             )
     for layer, measured in cohort.presence().items():
         strength, chance = confounding(cohort.labels, measured)
         if strength >= CONFOUNDED and chance < SIGNIFICANT:
             found.append(
                 f"Whether a sample has the layer '{layer}' depends on its class (Cramér's V {strength:.2f}), "
-                "so a "
-                "model may learn from the gap itself."
+                "so a model may learn from the gap itself."
             )
     sizes = cohort.samples.groupby("label")["patient"].nunique()
     if len(small := sizes[sizes < SMALL_CLASS]):

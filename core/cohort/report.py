@@ -1,13 +1,12 @@
 """The import report: what was read, changed and left out on a cohort's way in."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 import pandas as pd
 
-from ..errors import listing
+from ..errors import counted, listing
 
 Step = Literal["read", "transformed", "merged", "dropped", "unmatched", "kept"]
 
@@ -50,8 +49,7 @@ class Report:
     def count(self, step: Step, subject: str, text: str, names: Iterable[str]) -> None:
         """Add a note that starts with the number of names, unless there are none."""
         if names := names.tolist() if isinstance(names, pd.Index | pd.Series) else list(names):
-            text = re.sub(r"\((e?s)\)", r"\1", text) if len(names) > 1 else text
-            self.add(step, subject, f"{len(names):,} {text}", names)
+            self.add(step, subject, counted(len(names), text), names)
 
     def stage(self, layer: str, stage: str, nodes: int, edges: int | None = None) -> None:
         self.stages.append(Stage(layer, stage, int(nodes), edges))

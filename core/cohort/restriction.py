@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ..errors import InputError, listing
+from ..errors import InputError, counted, listing
 from ..knowledge.genes import match_genes
 from ..knowledge.graph import CPG_GENE, PriorGraph
 from ..knowledge.mirnas import match_mirnas
@@ -33,7 +33,8 @@ def allowed_features(
             raise InputError(f"No gene of the list is measured in these layers. It has {listing(names)}.")
         if unknown:
             notes.append(
-                f"{len(unknown):,} name(s) of the gene list match no feature: {listing(unknown, 20)}."
+                f"{counted(len(unknown), 'name(s) of the gene list [matches|match]')} no feature: "
+                f"{listing(unknown, 20)}."
             )
         mirna = nodes["kind"] == "mirna"
         allowed &= listed | (mirna & ~listed[mirna].any()) if keeping else ~listed

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, listing
+from ..errors import InputError, counted, listing
 
 
 def deal_folds(samples: pd.DataFrame, folds: int, seed: int, repeat: int = 0) -> np.ndarray:
@@ -32,8 +32,8 @@ def cross_validation(samples: pd.DataFrame, folds: int, repeats: int, seed: int)
     if sizes.min() < (needed := 4 if folds == 2 else folds):
         remedy = f"Use {sizes.min()} folds, or merge" if sizes.min() > 2 else "Merge"
         raise InputError(
-            f"The class '{sizes.idxmin()}' has {sizes.min()} patient(s), and {folds} folds need {needed}. "
-            f"{remedy} or drop the class."
+            f"The class '{sizes.idxmin()}' has {counted(sizes.min(), 'patient(s)')}, and {folds} folds need "
+            f"{needed}. {remedy} or drop the class."
         )
     splits = []
     for repeat in range(repeats):
@@ -46,8 +46,8 @@ def random_splits(samples: pd.DataFrame, share: float, repeats: int, seed: int) 
     """As `cross_validation`, with one fold a repeat that tests this share of each class's patients."""
     if (sizes := _class_sizes(samples)).min() < 3:
         raise InputError(
-            f"The class '{sizes.idxmin()}' has {sizes.min()} patient(s), and a split needs 3. Merge or drop "
-            "it."
+            f"The class '{sizes.idxmin()}' has {counted(sizes.min(), 'patient(s)')}, and a split needs 3. "
+            "Merge or drop it."
         )
     labels, splits = samples.groupby("patient")["label"].min(), []
     tested = labels.map((sizes * share).round().clip(1, sizes - 2))
@@ -105,8 +105,8 @@ def _check_training(samples: pd.DataFrame, split: pd.DataFrame, subject: str) ->
     sizes = training.groupby("label")["patient"].nunique().reindex(_class_sizes(samples).index, fill_value=0)
     if sizes.min() < 2:
         raise InputError(
-            f"{subject} leaves {sizes.min()} patient(s) of the class '{sizes.idxmin()}' to train on, and two "
-            "are needed."
+            f"{subject} leaves {counted(sizes.min(), 'patient(s)')} of the class '{sizes.idxmin()}' to train "
+            "on, and two are needed."
         )
 
 

@@ -19,17 +19,13 @@ def ablation_scores(model: Model, patients: Cohort) -> pd.DataFrame:
     whole = model.decision_function(patients)[:, None]
     for number, (layer, moments) in enumerate(model.scaler_.moments.items()):
         logits = np.concatenate([whole, model.ablated(inputs, number)], axis=1)
-        losses, called = (
-            -log_softmax(logits / temperatures, axis=2)[np.arange(len(truth)), :, truth],
-            logits.argmax(axis=2),
-        )
+        losses = -log_softmax(logits / temperatures, axis=2)[np.arange(len(truth)), :, truth]
+        called = logits.argmax(axis=2)
         for target in np.unique(truth[inputs.present[:, number]]):
             members, calls = truth == target, called == target
             measured = members & inputs.present[:, number]
-            loss, f1 = (
-                losses[measured].mean(axis=0),
-                2 * calls[members].sum(axis=0) / (members.sum() + calls.sum(axis=0)),
-            )
+            loss = losses[measured].mean(axis=0)
+            f1 = 2 * calls[members].sum(axis=0) / (members.sum() + calls.sum(axis=0))
             scores = {
                 "level": inputs.values[number][measured].mean(axis=0),
                 "log_loss": loss[1:] - loss[0],

@@ -20,7 +20,7 @@ def over_representation(
     background = set(background)
     markers, symbols = background.intersection(markers), sets["symbol"].astype("category").cat
     inside, marked = (
-        np.array([name in group for name in symbols.categories], bool)[symbols.codes]
+        np.array([name in group for name in symbols.categories.tolist()], bool)[symbols.codes]
         for group in (background, markers)
     )
     table = (

@@ -5,7 +5,6 @@ import numpy as np
 import pandas as pd
 
 HUBS = 15
-CENTRALITIES = ["degree", "betweenness", "stress"]
 
 
 def centralities(links: pd.DataFrame) -> pd.DataFrame:

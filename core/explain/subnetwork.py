@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -37,6 +36,8 @@ class Subnetwork:
     summary: Mapping[str, Any]
 
     def graphml(self) -> str:
+        import networkx as nx  # It is slow to load, and tables do without it.
+
         graph = nx.from_pandas_edgelist(self.edges, edge_attr=True, create_using=nx.DiGraph)
         nx.set_node_attributes(graph, self.nodes.rename(columns={"name": "full_name"}).to_dict("index"))
         return "\n".join(nx.generate_graphml(graph))
@@ -135,10 +136,8 @@ def choose_edges(
 
 def _second_use(nodes: np.ndarray) -> np.ndarray:
     """For each place, where its node occurs for the second time, or else the length."""
-    again, second = (
-        np.flatnonzero(pd.Index(nodes).duplicated()),
-        np.full(nodes.max(initial=0) + 1, len(nodes)),
-    )
+    again = np.flatnonzero(pd.Index(nodes).duplicated())
+    second = np.full(nodes.max(initial=0) + 1, len(nodes))
     np.minimum.at(second, nodes[again], again)
     return second[nodes]
 
@@ -161,11 +160,9 @@ def _against_degree(nodes: pd.DataFrame, degree: np.ndarray, chosen: np.ndarray)
     """How far the chosen nodes lie from the cohort's mean in the class's test patients, against a null that
     swaps each for one of the model's nodes in the same layer with about as many edges.
     """
-    random, shift, layers = (
-        np.random.default_rng(0),
-        nodes["level"].abs().to_numpy(),
-        nodes["layer"].to_numpy(),
-    )
+    random = np.random.default_rng(0)
+    shift = nodes["level"].abs().to_numpy()
+    layers = nodes["layer"].to_numpy()
     null = np.zeros(NULL_DRAWS)
     for node in chosen:
         pool = np.flatnonzero((layers == layers[node]) & (degree > 0))

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ..errors import counted
 from ..evaluation.calibration import calibration_error, calibration_floor
 from ..evaluation.calls import Calls
 from ..evaluation.comparison import LEVEL
@@ -26,8 +27,8 @@ def accuracy(summary: pd.DataFrame, labels: pd.Series) -> str:
     lead = f"{title(best.model)} scores highest: it" if others else title(best.model)
     spread = "" if np.isnan(best.sd) else f" (± {best.sd:.1%} between folds)"
     return (
-        f"{lead} calls {best.mean:.1%} of unseen patients correctly{spread}. "
-        f"Always naming the largest class would get {labels.value_counts(normalize=True).max():.0%}."
+        f"{lead} calls {best.mean:.1%} of unseen patients correctly{spread}. Always naming the largest class "
+        f"would get {labels.value_counts(normalize=True).max():.0%}."
     )
 
 
@@ -90,8 +91,7 @@ def sets(rows: pd.DataFrame, level: float) -> str:
     everyone, least = rows.iloc[0], rows.iloc[1:].sort_values("coverage").iloc[0]
     return (
         f"Aiming at {level:.0%}, the set held the true class for {everyone['coverage']:.1%} of test "
-        "patients, and "
-        f"{everyone['single']:.0%} of sets named one class. {least['class']} is covered least: "
+        f"patients, and {everyone['single']:.0%} of sets named one class. {least['class']} is covered least: "
         f"{least['coverage']:.0%}."
     )
 
@@ -133,17 +133,15 @@ def trust(model: str, predictions: pd.DataFrame, curve: pd.DataFrame) -> str:
 
 def markers(model: str, subtype: str, layer: str, ranked: pd.DataFrame) -> str:
     """From the ranking of one class and layer."""
-    top, subtype = (
-        ranked[ranked["score"] > 0].head(10),
-        "the subtypes" if subtype == WHOLE_COHORT else subtype,
-    )
+    top = ranked[ranked["score"] > 0].head(10)
+    subtype = "the subtypes" if subtype == WHOLE_COHORT else subtype
     if top.empty:
         return f"{title(model)} draws no evidence for {subtype} from {layer}."
     names = [f"{row.symbol} ({row.direction})".removesuffix(" (varies)") for row in top.head(3).itertuples()]
     stable = (top["stability"] >= STABLE).sum()
     return (
-        f"In the {layer} layer, {title(model)} recognises {subtype} chiefly by {_join(names)}. "
-        f"Of its top {len(top)} markers, {stable} stay near the top in at least {STABLE:.0%} of folds"
+        f"In the {layer} layer, {title(model)} recognises {subtype} chiefly by {_join(names)}. Of its top "
+        f"{len(top)} markers, {stable} stay near the top in at least {STABLE:.0%} of folds"
         + ("." if stable == len(top) else "; the rest depend on which patients were trained on.")
     )
 
@@ -158,10 +156,9 @@ def network(subtype: str, subnetwork: Subnetwork) -> str:
     verdict = "is more than" if found["null_p"] < LEVEL else "cannot be told from"
     return (
         f"GCOA-Net's {subtype} subnetwork has {found['nodes']} molecules and {found['edges']} edges.{shared} "
-        f"It {verdict} "
-        f"a pick of well-connected nodes: its molecules lie {found['shift']:.2f} SD from the cohort's mean, "
-        "and "
-        f"others with as many edges {found['null_shift']:.2f} (p = {found['null_p']:.2g})."
+        f"It {verdict} a pick of well-connected nodes: its molecules lie {found['shift']:.2f} SD from the "
+        f"cohort's mean, and others with as many edges {found['null_shift']:.2f} (p = "
+        f"{found['null_p']:.2g})."
     )
 
 
@@ -174,8 +171,8 @@ def pathways(terms: pd.DataFrame) -> str:
         )
     names = _join([f"“{name}”" for name in clear["name"].head(2)])
     return (
-        f"The {terms['markers'].iloc[0]} marker genes are enriched in {len(clear)} cluster(s) of gene sets, "
-        f"led by {names}."
+        f"The {terms['markers'].iloc[0]} marker genes are enriched in {counted(len(clear), 'cluster(s)')} of "
+        f"gene sets, led by {names}."
     )
 
 

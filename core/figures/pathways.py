@@ -46,10 +46,8 @@ def term_network(terms: pd.DataFrame, *, by_cluster: bool) -> go.Figure:
     terms = (
         terms[terms["cluster"] <= MOST_CLUSTERS].groupby("cluster").head(TERMS_IN_CLUSTER).head(MOST_TERMS)
     )
-    place, (row, column) = (
-        terms.groupby("cluster").cumcount().to_numpy(),
-        divmod(terms["cluster"].to_numpy() - 1, ACROSS),
-    )
+    place = terms.groupby("cluster").cumcount().to_numpy()
+    row, column = divmod(terms["cluster"].to_numpy() - 1, ACROSS)
     radius = 0.075 * np.sqrt(place)
     points = np.column_stack(
         [column + radius * np.cos(GOLDEN_ANGLE * place), row + radius * np.sin(GOLDEN_ANGLE * place)]

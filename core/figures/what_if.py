@@ -101,8 +101,7 @@ def staging_verdict(row: pd.Series) -> str:
     verdict = f"{ahead} wins" if row["p"] < LEVEL else f"{ahead} is ahead, but that may be chance"
     return (
         f"{verdict if abs(row['difference']) > 1e-9 else 'They are level'}. Within a budget of "
-        f"{row['budget']:,.4g}, staging "
-        f"({row['staged_policy']}) gets {row['staged_accuracy']:.1%} for {row['staged_cost']:,.4g} a "
-        "patient, and the best fixed "
-        f"set ({row['fixed_policy']}) gets {row['fixed_accuracy']:.1%} for {row['fixed_cost']:,.4g}."
+        f"{row['budget']:,.4g}, staging ({row['staged_policy']}) gets {row['staged_accuracy']:.1%} for "
+        f"{row['staged_cost']:,.4g} a patient, and the best fixed set ({row['fixed_policy']}) gets "
+        f"{row['fixed_accuracy']:.1%} for {row['fixed_cost']:,.4g}."
     )

@@ -76,8 +76,8 @@ def finish(matched: Matched, request: ImportRequest) -> Cohort:
         if samples.loc[list(rows.values()), "label"].isna().all():
             raise InputError(
                 f"{matrix.file} shares no sample with the labelled ones. It has "
-                f"{listing(matrix.samples, 3)}, and "
-                f"the labels have {listing(samples['label'].dropna().index, 3)}. Use the same ids in both."
+                f"{listing(matrix.samples, 3)}, and the labels have "
+                f"{listing(samples['label'].dropna().index, 3)}. Use the same ids in both."
             )
         built[asked.name] = build_layer(matrix, rows, answers, asked, request, report)
     graph = _graph(built, request, report)
@@ -128,7 +128,10 @@ def _samples(
         report.add("read", "labels", "Patients come from the column", [column])
     together = matched.names[patients.notna() & patients.duplicated(keep=False)]
     report.count(
-        "kept", "labels", "sample(s) share a patient with another, and always share its fold", together
+        "kept",
+        "labels",
+        "sample(s) [shares|share] a patient with another, and always [shares|share] its fold",
+        together,
     )
 
     if "time" in roles:

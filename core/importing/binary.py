@@ -43,8 +43,7 @@ def binary_grid(path: Path, request: LayerRequest) -> Grid:
     for row, column in np.argwhere(np.isinf(numbers))[:1]:
         raise InputError(
             f"{path.name}, row '{frame.iloc[row, 0]}', column '{names[numeric][column]}' is infinite. If it "
-            "is "
-            "the log of zero, import the unlogged values."
+            "is the log of zero, import the unlogged values."
         )
     text = _as_text(frame.iloc[:, ~numeric]).set_axis(unique_names(names[~numeric].tolist()), axis=1)
     return Grid(path.name, text, names[numeric].tolist(), numbers)

@@ -36,8 +36,7 @@ def _benchmark(folder: str, about: str, *classes: str) -> Entry:
     return Entry(
         f"MOGOLA's {folder} benchmark",
         f"{about}, as prepared for MOGONET by Wang and others (2021), with the published split. Its features "
-        "were "
-        "chosen with labels, so cross-validation on it is optimistic.",
+        "were chosen with labels, so cross-validation on it is optimistic.",
         addresses.benchmark(folder),
         ImportRequest(layers, (Path(LABELS),), {str(code): name for code, name in enumerate(classes)}),
     )
@@ -133,7 +132,9 @@ def get_cohort(name: str, files: Sequence[Path] = (), watch: Watch = lambda *pro
         raise
     cohort.report.add("read", "source", entry.summary.removesuffix("."))
     changed = [remote.name for remote in entry.files if files and not verified(paths[remote.name], remote)]
-    cohort.report.count("kept", "source", "file(s) differ from the published ones by their checksum", changed)
+    cohort.report.count(
+        "kept", "source", "file(s) [differs|differ] from the published ones by checksum", changed
+    )
     return cohort
 
 

@@ -65,8 +65,7 @@ def _read(sheet: Sheet, graph: PriorGraph, probes: Mapping[str, pd.Series], repo
     if not any(map(len, edges)):
         raise InputError(
             f"No row of {sheet.name} links a measured miRNA or methylation feature to a measured gene. It "
-            "needs "
-            "a column of regulators and a column of genes, named as in the layers."
+            "needs a column of regulators and a column of genes, named as in the layers."
         )
     found = pd.concat(edges)
     report.add(
@@ -76,7 +75,10 @@ def _read(sheet: Sheet, graph: PriorGraph, probes: Mapping[str, pd.Series], repo
     )
     unused = sheet.cells[~sheet.cells.index.isin(found["row"])].to_numpy()
     report.count(
-        "unmatched", "graph", f"row(s) of {sheet.name} name a feature that is absent", map(" ".join, unused)
+        "unmatched",
+        "graph",
+        f"row(s) of {sheet.name} [names|name] a feature that is absent",
+        map(" ".join, unused),
     )
     return found[[*EDGE_KEY, "database"]]
 

@@ -27,10 +27,10 @@ def usable_features(
     if kind != "mirna":
         features = _undo_dates(features, layer, report)
     reasons = {
-        "row(s) or column(s) have no name": features.str.fullmatch(MISSING.pattern, case=False)
+        "row(s) or column(s) [has|have] no name": features.str.fullmatch(MISSING.pattern, case=False)
         & (features != "?"),
-        "row(s) or column(s) are totals, not features": features.str.fullmatch(_SUMMARY),
-        "feature(s) are the labels or describe the samples": features.str.lower().isin(
+        "row(s) or column(s) [is a total|are totals], and no feature": features.str.fullmatch(_SUMMARY),
+        "feature(s) [is|are] the labels or [describes|describe] the samples": features.str.lower().isin(
             map(str.lower, answers)
         ),
     }
@@ -48,7 +48,7 @@ def choose_features(
     """Of the usable features that have values, the most variable for each identifier."""
     features, columns = usable_features(names, kind, answers, layer, report)
     blank = np.isnan(np.fmax.reduce(values, axis=0))[columns]
-    report.count("dropped", layer, "feature(s) have no value in any sample", features[blank])
+    report.count("dropped", layer, "feature(s) [has|have] no value in any sample", features[blank])
     features = features[~blank]
     identity = features
     if kind == "mrna":
@@ -61,7 +61,10 @@ def choose_features(
     shared = identity[identity.duplicated(keep=False)]
     variance = pd.Series(np.nanvar(values[:, shared.index], axis=0), shared.index)
     losers = shared.index.difference(variance.groupby(shared).idxmax())
-    text = "feature(s) share an identifier with one that varies more, which was kept in their place"
+    text = (
+        "feature(s) [shares|share] an identifier with one that varies more, which was kept in [its|their] "
+        "place"
+    )
     report.count("merged", layer, text, features[losers])
     features = features.drop(losers)
     return pd.Index(features), features.index.to_numpy()
@@ -84,8 +87,14 @@ def _undo_dates(features: pd.Series, layer: str, report: Report) -> pd.Series:
             features[place] = f"{name} (row {place + 1})"
             ambiguous.append(name)
     report.count(
-        "transformed", layer, "gene name(s) that a spreadsheet had turned into dates were restored", mended
+        "transformed",
+        layer,
+        "gene name(s) that a spreadsheet had turned into dates [was|were] restored",
+        mended,
     )
-    text = "name(s) are dates that may have been one of several genes; they are kept apart, with no edges"
+    text = (
+        "name(s) [is a date|are dates] that may have been one of several genes; [it is|they are] kept apart, "
+        "with no edges"
+    )
     report.count("unmatched", layer, text, ambiguous)
     return features

@@ -10,7 +10,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, listing
+from ..errors import InputError, counted, listing
 from .cells import MISSING, NUMBER, NumberStyle, is_text, number_style
 from .delimited import COMMENT, ID_NAME, Table
 from .request import LayerRequest
@@ -73,7 +73,9 @@ def read_grid(table: Table, request: LayerRequest, only: int | None = None) -> G
     """Read a table's numbers, or just those of the column at the place `only`."""
     header, width = table.header, len(table.header)
     head = [row + [""] * (width - len(row)) for row in table.head if len(row) > 1]
-    notes = [f"{len(table.above)} line(s) above the header were skipped"] if table.above else []
+    notes = (
+        [f"{counted(len(table.above), 'line(s) above the header [was|were]')} skipped"] if table.above else []
+    )
     # Rows of words under the header describe the samples, as Firehose's second header does.
     described = []
     while (
@@ -158,8 +160,8 @@ def _rows(table: Table, text: list[int], numeric: list[int], skipped: list[str])
             skipped.append(line.strip()[:40])
         elif len(cells) < width or any(cell.strip() for cell in cells[width:]):
             raise InputError(
-                f"{table.name}, line {number:,}, has {len(cells):,} cells where the header has {width:,}. "
-                "If the file was cut short, fetch it again; otherwise mend that line."
+                f"{table.name}, line {number:,}, has {len(cells):,} cells where the header has {width:,}. If "
+                "the file was cut short, fetch it again; otherwise mend that line."
             )
         else:
             numbers = "\n".join([cells[place].replace("\n", " ") for place in numeric])

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..cohort.report import Report
-from ..errors import AmbiguityError, InputError, listing
+from ..errors import AmbiguityError, InputError, counted, listing
 from .request import ImportRequest
 
 MOST_CLASSES = 100
@@ -69,18 +69,26 @@ def tidy_classes(column: pd.Series, request: ImportRequest, report: Report) -> p
     commonest = {_flat(name): name for name in counts.index[::-1]}
     changes = {name: commonest[_flat(name)] for name in counts.index}
     respelt = [f"{old} → {new}" for old, new in changes.items() if old != new]
-    report.count("merged", "labels", "class name(s) differ from another only in case or spacing", respelt)
+    report.count(
+        "merged", "labels", "class name(s) [differs|differ] from another only in case or spacing", respelt
+    )
     if unknown := [name for name in (*request.rename, *request.drop) if _flat(name) not in commonest]:
         raise InputError(
             f"There is no class {listing(unknown)}. The classes are {listing(commonest.values(), 20)}."
         )
     renamed = {commonest[_flat(old)]: new.strip() for old, new in request.rename.items()}
     report.count(
-        "merged", "labels", "class(es) were renamed as asked", [f"{a} → {b}" for a, b in renamed.items()]
+        "merged",
+        "labels",
+        "class(es) [was|were] renamed as asked",
+        [f"{a} → {b}" for a, b in renamed.items()],
     )
     dropped = [commonest[_flat(name)] for name in request.drop]
     report.count(
-        "dropped", "labels", "class(es) were dropped as asked, and their samples have no label", dropped
+        "dropped",
+        "labels",
+        "class(es) [was|were] dropped as asked, and [its|their] samples have no label",
+        dropped,
     )
     labels = labels.map(
         {old: None if new in dropped else renamed.get(new, new) or None for old, new in changes.items()}
@@ -88,15 +96,14 @@ def tidy_classes(column: pd.Series, request: ImportRequest, report: Report) -> p
     classes = labels.dropna().unique()
     if len(classes) < 2:
         raise InputError(
-            f"The column '{column.name}' gives the measured samples {len(classes)} class(es) "
-            f"({listing(classes) or 'none'}), "
-            "and two are needed. Choose another column, or keep normal tissue if that is the other class."
+            f"The column '{column.name}' gives the measured samples {counted(len(classes), 'class(es)')} "
+            f"({listing(classes) or 'none'}), and two are needed. Choose another column, or keep normal "
+            "tissue if that is the other class."
         )
     if len(classes) > MOST_CLASSES:
         raise InputError(
             f"The column '{column.name}' has {len(classes):,} different values, and the limit is "
-            f"{MOST_CLASSES} "
-            "classes. Choose another column."
+            f"{MOST_CLASSES} classes. Choose another column."
         )
     return labels.astype("str")
 
@@ -124,17 +131,14 @@ def survival(time: pd.Series, event: pd.Series) -> tuple[pd.Series, pd.Series]:
     if len(unreadable):
         raise InputError(
             f"The columns '{time.name}' and '{event.name}' hold {listing(unreadable.unique())}. Survival "
-            "needs "
-            "times as numbers, and events as 1 and 0, or dead and alive."
+            "needs times as numbers, and events as 1 and 0, or dead and alive."
         )
     return times, events
 
 
 def _survival(time: pd.Series, event: pd.Series) -> tuple[pd.Series, pd.Series, pd.Series]:
-    times, events = (
-        pd.to_numeric(time.str.replace(",", "."), errors="coerce"),
-        pd.Series(float("nan"), event.index),
-    )
+    times = pd.to_numeric(time.str.replace(",", "."), errors="coerce")
+    events = pd.Series(float("nan"), event.index)
     for value, pattern in _EVENTS.items():
         events[event.str.fullmatch(pattern, case=False)] = value
     return times.astype(float), events, pd.concat([time[~np.isfinite(times)], event[events.isna()]]).dropna()

@@ -61,10 +61,8 @@ def orient(grid: Grid, request: LayerRequest, known: Collection[str], report: Re
         orientation = _orientation(grid, request.name, text[samples_column], *evidence)
 
     if orientation == SAMPLES_IN_ROWS:
-        used, matrix = (
-            [samples_column],
-            Matrix(grid.name, text[samples_column], grid.columns, grid.numbers, orientation),
-        )
+        used = [samples_column]
+        matrix = Matrix(grid.name, text[samples_column], grid.columns, grid.numbers, orientation)
     else:
         used, features, genes = _features(named)
         matrix = Matrix(grid.name, grid.columns, features, grid.numbers.T, orientation, genes)
@@ -75,7 +73,9 @@ def orient(grid: Grid, request: LayerRequest, known: Collection[str], report: Re
     for note in grid.notes:
         report.add("read", request.name, note)
     unused = [name for name, cells in text.items() if name not in used and any(cells)]
-    report.count("dropped", request.name, "column(s) are annotations, not measurements", unused)
+    report.count(
+        "dropped", request.name, "column(s) [is an annotation|are annotations], not measurements", unused
+    )
     return matrix
 
 

@@ -161,13 +161,12 @@ def _replayed(
     if pairs.empty:
         raise InputError(
             f"{matrix.file} has none of the features of '{name}'. It names {listing(matrix.features, 3)}, "
-            "and the "
-            f"model {listing(template.features, 3)}. Check that it is the right assay."
+            f"and the model {listing(template.features, 3)}. Check that it is the right assay."
         )
     groups, found = pd.factorize(pairs["feature"])
     report.add("read", name, f"It has {len(found):,} of the {len(template.features):,} training features")
     if not members:
         report.count(
-            "merged", name, "feature(s) are the mean of several rows", found[np.bincount(groups) > 1]
+            "merged", name, "feature(s) [is|are] the mean of several rows", found[np.bincount(groups) > 1]
         )
     return pd.DataFrame(average(values, pairs["column"].to_numpy(), groups), columns=found)

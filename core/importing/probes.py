@@ -42,7 +42,7 @@ def group_probes(
     report.count(
         "dropped",
         layer,
-        f"probe(s) are over {MOST_MISSING:.0%} missing",
+        f"probe(s) [is|are] over {MOST_MISSING:.0%} missing",
         missing.index[missing > MOST_MISSING],
     )
     names = missing.index[missing <= MOST_MISSING]
@@ -111,9 +111,9 @@ def _clustered(nodes: pd.Series, places: pd.DataFrame, choice: str, layer: str, 
         )
         return nodes
     unplaced = nodes.index.difference(places["probe"])
-    report.count("dropped", layer, "probe(s) have no coordinates", unplaced)
+    report.count("dropped", layer, "probe(s) [has|have] no coordinates", unplaced)
     lone = places.loc[~places["probe"].isin(clusters.index), "probe"]
-    report.count("dropped", layer, f"probe(s) have no neighbour within {CLUSTER_GAP} bp", lone)
+    report.count("dropped", layer, f"probe(s) [has|have] no neighbour within {CLUSTER_GAP} bp", lone)
     report.add(
         "merged", layer, f"{len(clusters):,} probes were averaged into {clusters.nunique():,} clusters"
     )

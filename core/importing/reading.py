@@ -108,8 +108,8 @@ def _cells(table: Table) -> pd.DataFrame:
             continue
         if any(cells[width:]):
             raise InputError(
-                f"{table.name}, line {number:,}, has {len(cells)} cells where the header has {width}. "
-                "Put a cell that holds the separator in quotation marks."
+                f"{table.name}, line {number:,}, has {len(cells)} cells where the header has {width}. Put a "
+                "cell that holds the separator in quotation marks."
             )
         rows.append(cells[:width] + [""] * (width - len(cells)))
     return pd.DataFrame(rows, columns=table.header, dtype="str")

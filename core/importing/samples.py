@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..cohort.report import Report
-from ..errors import InputError, listing
+from ..errors import InputError, counted, listing
 from .cells import MISSING
 from .grid import unique_names
 from .ids import SampleId, parse_id, stems, trimmed
@@ -57,16 +57,18 @@ def choose_samples(
     for row in sorted(range(len(names)), key=lambda row: (ids[row].tissue, names[row].upper())):
         first = rows.get(ids[row].key)
         if MISSING.fullmatch(names[row]) or names[row].lower() in ("total", "sum", "mean", "average"):
-            reason = "row(s) or column(s) name no sample"
+            reason = "row(s) or column(s) [names|name] no sample"
         elif ids[row].normal and not keep_normals:
-            reason = "sample(s) are normal tissue by their barcode (keep them with --keep-normals)"
+            reason = "sample(s) [is|are] normal tissue by barcode (the setting --keep-normals keeps it)"
         elif first is None:
             rows[ids[row].key] = row
             continue
         elif np.array_equal(matrix.values[row], matrix.values[first], equal_nan=True):
-            reason = "sample(s) are listed again with the same values"
+            reason = "sample(s) [is|are] listed again with the same values"
         elif ids[row].barcode and names[row].upper() != names[first].upper():
-            reason = "sample(s) are further vials or aliquots of one that was kept"
+            reason = (
+                "sample(s) [is a further vial or aliquot|are further vials or aliquots] of one that was kept"
+            )
         else:
             spelt = listing(dict.fromkeys([names[first], names[row]]))
             raise InputError(
@@ -77,7 +79,8 @@ def choose_samples(
     for reason, samples in dropped.items():
         report.count("dropped", layer, reason, samples)
     if not rows:
-        raise InputError(f"No sample of {matrix.file} is left: its {next(iter(dropped))}.")
+        reason, samples = next(iter(dropped.items()))
+        raise InputError(f"No sample of {matrix.file} is left: {counted(len(samples), reason)}.")
     return {row: (ids[row], names[row]) for row in rows.values()}
 
 
@@ -95,14 +98,17 @@ def join_sheets(sheets: Sequence[Sheet], measured: dict[str, SampleId], shown: s
         wanted = patients if by_patient else _wanted(measured, ids, report)
         used = row_keys.isin(wanted)
         report.count(
-            "dropped", "labels", f"row(s) of {sheet.name} match no sample", np.array(names)[~used].tolist()
+            "dropped",
+            "labels",
+            f"row(s) of {sheet.name} [matches|match] no sample",
+            np.array(names)[~used].tolist(),
         )
 
         cells = cells[used].set_axis(row_keys[used])
         cells.columns = [f"{name} ({sheet.name})" if name in joined.cells else name for name in cells.columns]
         if len(repeated := cells[cells.index.duplicated(keep=False)]):
             report.count(
-                "merged", "labels", f"id(s) have several rows in {sheet.name}", repeated.index.unique()
+                "merged", "labels", f"id(s) [has|have] several rows in {sheet.name}", repeated.index.unique()
             )
             differ = repeated.apply(lambda column: column.str.casefold()).groupby(level=0).nunique() > 1
             joined.conflicts.update(
@@ -177,10 +183,8 @@ def _wanted(measured: dict[str, SampleId], rows: list[SampleId], report: Report)
 
     A patient's row describes her primary tumour; only if none was measured does it go to a later tumour.
     """
-    patients, described = (
-        {row.stem for row in rows if row.barcode and not row.tissue},
-        {row.key for row in rows},
-    )
+    patients = {row.stem for row in rows if row.barcode and not row.tissue}
+    described = {row.key for row in rows}
     heirs = [
         key
         for key, sample in measured.items()
@@ -190,6 +194,9 @@ def _wanted(measured: dict[str, SampleId], rows: list[SampleId], report: Report)
         and not sample.normal
     ]
     report.count(
-        "kept", "labels", "later tumour(s) took their patient's row, as she has no primary sample", heirs
+        "kept",
+        "labels",
+        "later tumour(s) took [its|their] patient's row, as she has no primary sample",
+        heirs,
     )
     return pd.Series({key: key for key in measured} | {key: measured[key].stem for key in heirs}, dtype="str")

@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 
 from ..cohort.report import Report
-from ..errors import AmbiguityError, InputError
+from ..errors import AmbiguityError, InputError, counted
 from .matrix import MIRNA, PROBE, Matrix, share_of, share_of_genes
 
 # log2 of an expression level hardly passes 25, and unlogged levels soon pass 50.
@@ -95,7 +95,11 @@ def blanks_are_zeros(values: np.ndarray, kind: str, scale: str) -> bool:
 def fill_blanks(values: np.ndarray, layer: str, report: Report) -> np.ndarray:
     """A sample with no value at all stays blank: it lacks the layer."""
     blank = np.isnan(values)
-    report.add("transformed", layer, f"{blank.sum():,} blank cell(s) were read as not detected, so zero")
+    report.add(
+        "transformed",
+        layer,
+        f"{counted(blank.sum(), 'blank cell(s) [was|were]')} read as not detected, so zero",
+    )
     return np.where(blank & ~blank.all(axis=1, keepdims=True), np.float32(0), values)
 
 

@@ -35,8 +35,7 @@ def join_siblings(request: LayerRequest) -> Grid:
     if len(paths) < 2 - request.alone:
         raise InputError(
             f"{request.files[0].name} holds {'the values of one sample' if paths else 'no files'}. Give "
-            "every "
-            "sample's file, or their folder, as one layer, with the GDC's sample sheet among them."
+            "every sample's file, or their folder, as one layer, with the GDC's sample sheet among them."
         )
     first = _read(paths[0], request)
     check_values(f"The layer '{request.name}'", len(first.numbers) * len(paths))
@@ -47,8 +46,7 @@ def join_siblings(request: LayerRequest) -> Grid:
         if not same and (theirs.has_duplicates or set(theirs) != set(names)):
             raise InputError(
                 f"{grid.name} and {first.name} list different features. Give each assay as a layer of its "
-                "own, "
-                "and fetch again any file that was cut short."
+                "own, and fetch again any file that was cut short."
             )
         numbers[row] = grid.numbers[:, 0] if same else grid.numbers[theirs.get_indexer(names), 0]
     note = f"The column '{first.columns[0]}' of each file was joined, named by the "

@@ -35,10 +35,8 @@ def promoter_links(probes: pd.DataFrame, starts: pd.DataFrame) -> pd.DataFrame:
     def along_genome(chrom: pd.Series, position: pd.Series) -> np.ndarray:
         return chromosomes.get_indexer(chrom).astype(np.int64) * 2**32 + position.to_numpy()
 
-    places, tss = (
-        along_genome(probes["chrom"], probes["position"]),
-        along_genome(starts["chrom"], starts["tss"]),
-    )
+    places = along_genome(probes["chrom"], probes["position"])
+    tss = along_genome(starts["chrom"], starts["tss"])
     order, forward = places.argsort(), (starts["strand"] == "+").to_numpy()
     first = places.searchsorted(tss - np.where(forward, UPSTREAM, DOWNSTREAM), "left", order)
     counts = places.searchsorted(tss + np.where(forward, DOWNSTREAM, UPSTREAM), "right", order) - first

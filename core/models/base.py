@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -16,8 +16,8 @@ from sklearn.exceptions import NotFittedError
 
 from ..cohort.cohort import Cohort
 from ..errors import InputError, listing
-from ..evaluation.calibration import fit_temperature
 from ..evaluation.subsets import layer_subsets, nearest_subset, subset_key
+from ..evaluation.temperature import fit_temperature
 from ..settings import check_settings
 from ..storage import read_json, write_json
 from .device import DeviceChoice
@@ -49,8 +49,6 @@ class Model(BaseEstimator, ABC):
     each subset of layers, and `notes_` for the user.
     """
 
-    # Whether predicting takes the training patients' measurements, as a kernel or a patient graph does.
-    holds_patients: ClassVar[bool] = False
     seed: int = 0
     device: DeviceChoice = "auto"
 

@@ -193,6 +193,11 @@ def model_settings(model: str) -> dict[str, Setting]:
     return settings_of(_load(entry(model).settings))
 
 
+def holds_patients(model: str) -> bool:
+    """Whether predicting takes the training patients' measurements, as a kernel or a patient graph does."""
+    return getattr(_load(entry(model).settings), "holds_patients", False)
+
+
 def _load(path: str) -> Any:
     module, name = path.split(":")
     return getattr(import_module(f".{module}", __package__), name)

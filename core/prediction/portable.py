@@ -19,7 +19,7 @@ from ..evaluation.calls import Calls
 from ..files import check_size, readable, signature
 from ..importing.newcomers import Template
 from ..knowledge.graph import PriorGraph
-from ..models.registry import estimator, title
+from ..models.registry import estimator, holds_patients
 from ..storage import FORMAT_VERSION
 from .predictor import Predictor
 from .profile import Profile
@@ -29,23 +29,10 @@ MODEL_FILES = "model.json", "weights.safetensors"
 PROFILE_ARRAYS = "moments", "components", "correlations", "limits"
 
 
-def privacy_notice(predictor: Predictor) -> str:
-    """What the user has to know before saving. It is blank if the file holds no patient's measurements."""
-    if not predictor.model.holds_patients:
-        return ""
-    return (
-        f"{title(predictor.name)} compares a new patient with its training patients, so the file holds the "
-        "measurements "
-        f"of {len(predictor.model.training_ids_):,} samples, and their classes can be worked out from it. It "
-        "holds no "
-        "ids, but such data can identify a person. Share it only as you would the cohort."
-    )
-
-
 def to_bytes(predictor: Predictor) -> bytes:
     assert predictor.training is not None
     model, training, random = copy.copy(predictor.model), predictor.training, np.random.default_rng(0)
-    patients = model.training_ids_ if model.holds_patients else model.training_ids_[:0]
+    patients = model.training_ids_ if holds_patients(predictor.name) else model.training_ids_[:0]
     model.training_ids_, model.notes_ = _anonymous(len(patients)), []
     used, arrays = {name: table.index for name, table in model.scaler_.moments.items()}, {}
     for number, (name, features) in enumerate(used.items()):
@@ -53,7 +40,7 @@ def to_bytes(predictor: Predictor) -> bytes:
             training.layers[name].values[features].reindex(patients).to_numpy(dtype=np.float32)
         )
         arrays[f"present.{number}"] = patients.isin(training.layers[name].values.index)
-        arrays |= {f"{part}.{number}": getattr(predictor.profiles[name], part) for part in PROFILE_ARRAYS}
+        arrays |= {f"{part}.{number}": getattr(predictor.profile(name), part) for part in PROFILE_ARRAYS}
     for number, calls in enumerate(predictor.record.values()):
         mixed = calls.rows(random.permutation(len(calls.truth)))
         arrays |= {f"probabilities.{number}": mixed.probabilities, f"truth.{number}": mixed.truth}
@@ -65,7 +52,7 @@ def to_bytes(predictor: Predictor) -> bytes:
                 "name": name,
                 "template": asdict(predictor.templates[name]) | {"features": features.tolist()},
                 "symbols": [predictor.symbols[name][feature] for feature in features],
-                "profiled": predictor.profiles[name].features.tolist(),
+                "profiled": predictor.profile(name).features.tolist(),
             }
             for name, features in used.items()
         ],
@@ -124,7 +111,7 @@ def _predictor(description: dict, arrays: dict[str, np.ndarray], folder: Path) -
         )
         for number, subset in enumerate(description["subsets"])
     }
-    return Predictor(description["model"], model, templates, symbols, profiles, record)
+    return Predictor(description["model"], model, templates, symbols, profiles.__getitem__, record)
 
 
 def _anonymous(count: int) -> pd.Index:

@@ -1,8 +1,8 @@
 """A fitted model with its layers' templates and profiles, and its out-of-fold record."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -35,7 +35,7 @@ class Predictor:
     model: Model
     templates: Mapping[str, Template]
     symbols: Mapping[str, Mapping[str, str]]
-    profiles: Mapping[str, Profile]
+    profile: Callable[[str], Profile]
     record: Mapping[Subset, Calls]
     training: Cohort | None = None
 
@@ -61,11 +61,12 @@ class Predictor:
                 "they have."
             ]
         notes = [f"Absent features took their training means: {counts}."] * bool(counts)
-        partial = {name for name in used if len(self.profiles[name].features.difference(features[name]))}
+        partial = {name for name in used if len(self.profile(name).features.difference(features[name]))}
         if self.training is None or not partial:
             return self, notes
+        narrower = _profiler(self.training.with_features(features))
         return replace(
-            self, profiles={**self.profiles, **_profiles(self.training.with_features(features), partial)}
+            self, profile=lambda name: (narrower if name in partial else self.profile)(name)
         ), notes
 
 
@@ -87,10 +88,9 @@ def make_predictor(
         layer: dict(zip(rows["feature"].tolist(), rows["symbol"].tolist(), strict=True))
         for layer, rows in cohort.graph.nodes.groupby("layer")
     }
-    record = _record(fitted, logits, cohort)
-    return Predictor(
-        model, fitted, templates, symbols, _profiles(cohort, fitted.scaler_.layers, fitted), record, cohort
-    )
+    # Of the features that the model uses, so that a saved one asks for no others.
+    profile = _profiler(cohort, {name: table.index for name, table in fitted.scaler_.moments.items()})
+    return Predictor(model, fitted, templates, symbols, profile, _record(fitted, logits, cohort), cohort)
 
 
 @lru_cache(4)
@@ -108,17 +108,19 @@ def _refitted(predictor: Predictor, features: tuple[tuple[str, tuple[str, ...]],
     ]
     logits = {subset: pd.concat([part[subset] for part in parts]) for subset in parts[0]}
     model = clone(predictor.model).fit(cohort).calibrate(logits, cohort.labels)
-    profiles = _profiles(cohort, model.scaler_.layers)
-    return replace(predictor, model=model, profiles=profiles, record=_record(model, logits, cohort))
+    return replace(predictor, model=model, profile=_profiler(cohort), record=_record(model, logits, cohort))
 
 
-def _profiles(cohort: Cohort, layers: Collection[str], model: Model | None = None) -> dict[str, Profile]:
-    """With a model, of the features that it uses: a saved one must not ask for others."""
-    tables = {name: cohort.layers[name].values for name in layers}
-    return {
-        name: Profile.fit(table[model.scaler_.moments[name].index] if model else table)
-        for name, table in tables.items()
-    }
+def _profiler(cohort: Cohort, features: Mapping[str, pd.Index] | None = None) -> Callable[[str], Profile]:
+    """A layer is profiled when new patients first bring it."""
+
+    @cache
+    @threadpool_limits.wrap(1)
+    def profile(layer: str) -> Profile:
+        values = cohort.layers[layer].values
+        return Profile.fit(values[features[layer]] if features else values)
+
+    return profile
 
 
 def _record(model: Model, logits: Mapping[Subset, pd.DataFrame], cohort: Cohort) -> dict[Subset, Calls]:

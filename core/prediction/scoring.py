@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..cohort.cohort import Cohort
-from ..errors import InputError
+from ..errors import InputError, counted
 from ..evaluation.calls import PROBABILITY
 from ..evaluation.conformal import LEVEL, cutoffs, prediction_sets
 from ..evaluation.subsets import nearest_subset
@@ -65,18 +65,15 @@ def predict(predictor: Predictor, cohort: Cohort, *, align: bool = False, level:
 def headline(calls: pd.DataFrame) -> str:
     counts = calls["status"].value_counts().reindex(["called", "deferred", "refused"], fill_value=0)
     reasons = calls.loc[calls["status"] == "refused", "reason"].mode()
-    return (
-        f"Of {len(calls):,} sample(s), {counts['called']:,} got a call, {counts['deferred']:,} are deferred "
-        "as unsure and "
-        f"{counts['refused']:,} are refused."
-        + (f" The commonest reason: {reasons[0]}" if len(reasons) else "")
-    )
+    verbs = {"called": "got a call", "deferred": "[is|are] deferred as unsure", "refused": "[is|are] refused"}
+    parts = [counted(counts[status], f"sample(s) {verb}") for status, verb in verbs.items() if counts[status]]
+    return "; ".join(parts) + "." + (f" The commonest reason: {reasons[0]}" if len(reasons) else "")
 
 
 def _checked(
     predictor: Predictor, layer: str, values: pd.DataFrame, *, align: bool
 ) -> tuple[pd.DataFrame, pd.Series]:
-    profile = predictor.profiles[layer]
+    profile = predictor.profile(layer)
     if not align:
         return values, profile.objections(values, layer, aligned=False)
     if len(values) < FEWEST_TO_ALIGN:
@@ -86,8 +83,7 @@ def _checked(
     if not profile.same_tissue(values):
         reason = (
             f"The features of '{layer}' do not rise and fall together in this cohort as they do in training. "
-            "It is "
-            "another tissue or has a very different mix of classes, and alignment cannot mend either."
+            "It is another tissue or has a very different mix of classes, and alignment cannot mend either."
         )
         return values, pd.Series(reason, values.index)
     moments = pd.concat(

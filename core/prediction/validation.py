@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
-from ..errors import InputError, listing
+from ..errors import InputError, counted, listing
 from ..evaluation.calls import Calls
 from ..evaluation.metrics import METRICS, score
 
@@ -52,10 +52,8 @@ def validation_summary(calls: pd.DataFrame, classes: Sequence[str]) -> str:
     scored, sentences = known[known["status"] != "refused"], []
     if len(scored):
         right = scored["label"] == scored["predicted"]
-        called, error = (
-            right[scored["status"] == "called"],
-            (right.mean() * (1 - right.mean()) / len(right)) ** 0.5,
-        )
+        called = right[scored["status"] == "called"]
+        error = (right.mean() * (1 - right.mean()) / len(right)) ** 0.5
         sentences.append(
             f"The top class agrees with the label for {right.mean():.1%} (± {error:.1%}) of {len(right):,} "
             "patients."
@@ -64,14 +62,14 @@ def validation_summary(calls: pd.DataFrame, classes: Sequence[str]) -> str:
             [f"Among the {len(called):,} who were called it is {called.mean():.1%}."] if len(called) else []
         )
     if refused := len(known) - len(scored):
-        sentences.append(f"{refused:,} labelled patient(s) were refused.")
+        sentences.append(f"{counted(refused, 'labelled patient(s) [was|were]')} refused.")
     if absent := [name for name in classes if name not in set(known["label"])]:
         sentences.append(f"No label is {listing(absent)}.")
     if len(new):
         sentences.append(
-            f"The model does not know {listing(new['given_label'].unique())}: of those {len(new):,} "
-            "patient(s), "
-            f"{(new['status'] == 'called').sum():,} were called as something else."
+            f"The model does not know {listing(new['given_label'].unique())}, the label of "
+            f"{counted(len(new), 'patient(s)')}. It called {(new['status'] == 'called').sum():,} of them as "
+            "something else."
         )
     return " ".join(sentences)
 

@@ -88,10 +88,8 @@ def _read(run: Run, paths: Iterable[Path]) -> Files:
 
 def _keep(run: Run, job: Job, files: Files) -> None:
     """Write only where the job may have written. A new fit's folder appears whole."""
-    folder, paths = (
-        run.folder(job.fit),
-        {run.path.parents[1] / name: content for name, content in files.items()},
-    )
+    folder = run.folder(job.fit)
+    paths = {run.path.parents[1] / name: content for name, content in files.items()}
     with ExitStack() as finishing:
         if not job.ablation and folder / "fit.json" in paths:
             draft = finishing.enter_context(atomically(folder))

@@ -18,8 +18,7 @@ def comparisons(runs: Sequence[Run], metric: str = "accuracy", models: Sequence[
         if not run.same_folds(first):
             raise InputError(
                 f"The runs '{first.name}' and '{run.name}' differ in their cohort, labels or folds, so their "
-                "scores "
-                "are not paired. Repeat one of them with the other's protocol and seed."
+                "scores are not paired. Repeat one of them with the other's protocol and seed."
             )
     tables = {
         title(model) if len(runs) == 1 else f"{run.name} · {title(model)}": predictions(run, [model])

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..cohort.restriction import allowed_features
 from ..cohort.store import cohort_id, read_cohort
+from ..errors import counted
 from ..evaluation.splits import (
     cross_validation,
     leave_one_out,
@@ -55,9 +56,9 @@ def create_run(name: str, settings: RunSettings) -> Run:
     folds = _folds(samples, settings)
     if settings.holdout is not None and (untested := len(samples) - (folds["role"] == "test").sum()):
         notes.append(
-            f"{untested:,} sample(s) are trained on but never tested: their '{settings.holdout}' is blank, "
-            "not "
-            f"chosen, or has fewer than {settings.smallest_holdout} samples."
+            f"{counted(untested, 'sample(s) [is|are]')} trained on but never tested: the "
+            f"'{settings.holdout}' is blank, not chosen, or has fewer than {settings.smallest_holdout} "
+            "samples."
         )
     manifest = {
         "format": FORMAT_VERSION,

@@ -2,6 +2,7 @@
 
 import shlex
 
+from ..errors import counted
 from ..models.registry import model_settings, title
 from ..settings import settings_of
 from ..storage import read_manifest
@@ -66,8 +67,8 @@ def methods(run: Run) -> tuple[str, list[str]]:
         f"Classifiers of {len(run.classes)} classes were trained with Subtyper on {len(cohort):,} labelled "
         f"samples, measured in {layers}.",
         f"The models were {models}, in Subtyper's forms, whose departures from the papers its manual lists.",
-        f"They were tested on the same {len(run.splits)} split(s) ({settings.describe()}), with a patient's "
-        "samples kept together.",
+        f"They were tested on the same {counted(len(run.splits), 'split(s)')} ({settings.describe()}), with "
+        "a patient's samples kept together.",
         "Standardisation, imputation, feature selection and early stopping used training samples only.",
         f"Probabilities were temperature-scaled on held-out training samples{cite('scaling')}.",
         "Models were compared by "

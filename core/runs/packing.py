@@ -52,14 +52,10 @@ def unpack(path: Path, name: str = "") -> Run:
 
 def _adopt_cohort(packed: Run, file: str) -> str:
     """The name under which the workspace has the run's cohort. No name is taken from another cohort."""
-    name, own = (
-        packed.settings.cohort,
-        {
-            cohort_id(each): each
-            for each in cohort_names()
-            if each != EXAMPLE or each == packed.settings.cohort
-        },
-    )
+    name = packed.settings.cohort
+    own = {
+        cohort_id(each): each for each in cohort_names() if each != EXAMPLE or each == packed.settings.cohort
+    }
     if packed.cohort_id in own or (workspace() / "cohorts" / packed.cohort_id).exists():
         return own.get(packed.cohort_id, name)
     if not packed.cohort_folder.exists():

@@ -35,10 +35,8 @@ def degraded_predictions(
     shown, tables = shown_layers(run, finished(run, [model])[0], without), []
     for fit in (fit for fit in run.folds(model) if fit.repeat == 1):
         fitted, test, inputs = _tested(run, fit)
-        inputs, random = (
-            inputs.only(np.isin(fitted.scaler_.layers, shown)),
-            np.random.default_rng([run.settings.seed, fit.fold]),
-        )
+        inputs = inputs.only(np.isin(fitted.scaler_.layers, shown))
+        random = np.random.default_rng([run.settings.seed, fit.fold])
         values = tuple(
             (layer + noise * random.standard_normal(layer.shape, np.float32))
             * (random.random(layer.shape[1]) >= removed)

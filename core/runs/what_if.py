@@ -157,10 +157,8 @@ def _fold_tables(run: Run, fit: Fit) -> dict[tuple[str, tuple[str, ...]], pd.Dat
     logits = stored_logits(run, fit.model)
     logits = logits[(logits["repeat"] == fit.repeat) & (logits["fold"] == fit.fold)]
     raw = logits[[LOGIT + name for name in run.classes]].to_numpy() / logits[["temperature"]].to_numpy()
-    table, places = (
-        pd.DataFrame(softmax(raw, axis=1), logits["sample"]),
-        logits.groupby(["role", "layers"]).indices,
-    )
+    table = pd.DataFrame(softmax(raw, axis=1), logits["sample"])
+    places = logits.groupby(["role", "layers"]).indices
     subsets = layer_subsets(run.layers_of(fit.model))
     return {
         (role, each): table.iloc[places.get((role, subset_key(each)), [])]

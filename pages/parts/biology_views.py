@@ -58,9 +58,8 @@ def show_pathways(choice: Choice) -> None:
             terms, "pathways", numbers("%.1e", "p", "q") | numbers("%.1f", "enrichment") | {"markers": None}
         )
     st.caption(
-        "A set is listed if it holds at least 3 markers and 1.5 times as many as chance would give, with p "
-        "< 0.01; q "
-        "allows for the number of sets tested. Sets that hold much the same markers form a cluster. "
+        "A set is listed if it holds at least 3 markers and 1.5 times as many as chance would give, with p < "
+        "0.01; q allows for the number of sets tested. Sets that hold much the same markers form a cluster. "
         f"{HYPOTHESES}"
     )
 
@@ -93,8 +92,8 @@ def show_hubs(choice: Choice) -> None:
     )
     st.caption(
         "Degree counts a protein's partners. Stress counts the shortest paths that run through it, and "
-        "betweenness "
-        "their share. Hubs rank best on the three together. Well-studied proteins have more known partners."
+        "betweenness their share. Hubs rank best on the three together. Well-studied proteins have more "
+        "known partners."
     )
     with st.expander("Centralities and links"):
         table(central, "hubs", numbers("%.1f", "betweenness"))

@@ -68,8 +68,8 @@ def _quality(cohort: Cohort, key: str) -> None:
             st.info("No column was chosen as the site or batch when this cohort was imported.")
     st.caption(
         "Principal components are the two directions in which samples differ most, here in up to "
-        f"{MOST_FEATURES:,} "
-        "variable features. Clouds that follow the batch and not the class point to a technical effect."
+        f"{MOST_FEATURES:,} variable features. Clouds that follow the batch and not the class point to a "
+        "technical effect."
     )
     left, right = st.columns(2, gap="large")
     with left:
@@ -102,8 +102,7 @@ def _graph(cohort: Cohort, key: str) -> None:
     if edges.empty:
         st.info(
             "No known edge links these features, so GCOA-Net will pass no messages and have no subnetwork. "
-            "Edges "
-            "need an mRNA layer with gene names, and a miRNA or methylation layer."
+            "Edges need an mRNA layer with gene names, and a miRNA or methylation layer."
         )
     if cohort.report.stages:
         st.caption("What is left of each layer after each step of building the graph.")

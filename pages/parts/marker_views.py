@@ -58,10 +58,8 @@ def show_rankings(choice: Choice) -> None:
                 st.caption(f"Two folds share {shared:.0%} of their top lists.")
     st.caption(
         f"{method.title} {method.meaning}. A bar is the mean over patients that the model had not seen, and "
-        "the line "
-        "± one standard deviation between folds. Colour says whether the feature is high or low in the "
-        "subtype. "
-        "Click a bar to see its values."
+        "the line ± one standard deviation between folds. Colour says whether the feature is high or low in "
+        "the subtype. Click a bar to see its values."
     )
     if wanted := st.text_input(
         "Find a marker", placeholder="A symbol, an old symbol or part of a name", width=400

@@ -55,11 +55,9 @@ def show_tests(tests: pd.DataFrame) -> None:
         "Differences between models, with 95% intervals",
     )
     st.caption(
-        "Folds share training patients, so a plain t-test would find gaps that are not there. This is "
-        "Nadeau and "
-        "Bengio's corrected test or, where every fold tests the same patients, a bootstrap over them. The "
-        "verdict "
-        "is adjusted for the number of comparisons (Holm); the 95% intervals are not."
+        "Folds share training patients, so a plain t-test would find gaps that are not there. This is Nadeau "
+        "and Bengio's corrected test or, where every fold tests the same patients, a bootstrap over them. "
+        "The verdict is adjusted for the number of comparisons (Holm); the 95% intervals are not."
     )
     columns = numbers("%+.3f", "difference", "low", "high") | numbers("%.2g", "p", "p_adjusted")
     table(
@@ -114,11 +112,9 @@ def _classes(run: Run) -> None:
     scores, points = class_scores(predictions), curves(Calls.from_table(predictions))
     table(scores, "classes", numbers("%.3f", *scores.columns[3:]) | {"model": None})
     st.caption(
-        "Precision is the share of a class's calls that were right, and recall the share of its patients "
-        "who were "
-        "found. F1 balances the two; f1_sd is its spread between folds. The curves show what a stricter or "
-        "looser "
-        "threshold would give, for each class against the rest."
+        "Precision is the share of a class's calls that were right, and recall the share of its patients who "
+        "were found. F1 balances the two; f1_sd is its spread between folds. The curves show what a stricter "
+        "or looser threshold would give, for each class against the rest."
     )
     for column, name in zip(st.columns(2, gap="large"), ("ROC", "Precision–recall"), strict=True):
         with column:

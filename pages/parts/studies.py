@@ -16,8 +16,7 @@ def study_cards(run: Run) -> None:
     st.caption(
         plain(
             "A study trains variants of a model and tests each against the original. It takes the cohort, "
-            "folds "
-            f"and settings of the run '{run.name}'."
+            f"folds and settings of the run '{run.name}'."
         )
     )
     names = [name for name in STUDIES if name != "layers" or len(run.layers) > 1]

@@ -46,9 +46,8 @@ def show_subnetwork(run: Run, subtype: str) -> None:
         table(stored.subnetwork_summary(run, budget, method), "subnetworks", SUMMARY)
         st.caption(
             "Overlap is the share of the smaller one's edges or nodes that two folds' subnetworks have in "
-            "common; "
-            "top_edge_overlap is that of their strongest edges before pruning. Choose a subtype to see its "
-            "picture."
+            "common; top_edge_overlap is that of their strongest edges before pruning. Choose a subtype to "
+            "see its picture."
         )
     else:
         _picture(run, subtype, budget, method)
@@ -75,10 +74,9 @@ def _picture(run: Run, subtype: str, budget: int | None, method: str) -> None:
         st.rerun()
     st.caption(
         "Edges are known or predicted regulation; the wider one is, the more the call depends on it. The "
-        "best marker "
-        "genes bring their strongest regulators, and lone pairs are left out. Click a node to centre on it, "
-        "and point "
-        "at an edge for its source. This is what the model uses: a hypothesis, and not proof of regulation."
+        "best marker genes bring their strongest regulators, and lone pairs are left out. Click a node to "
+        "centre on it, and point at an edge for its source. This is what the model uses: a hypothesis, and "
+        "not proof of regulation."
     )
     with st.container(horizontal=True):
         download_file(drawing.svg, "subnetwork.svg", "SVG")

@@ -36,17 +36,14 @@ def show_missing(run: Run, model: str) -> None:
     hidden = hidden_layers(run.layers_of(model), "shown")
     shown = " + ".join(results.shown_layers(run, model, hidden))
     scores = what_if.subset_scores(run)
-    own, changed = (
-        scores[scores["model"] == model].set_index("layers"),
-        what_if.changed_calls(run, model, hidden),
-    )
+    own = scores[scores["model"] == model].set_index("layers")
+    changed = what_if.changed_calls(run, model, hidden)
     whole, now = own.iloc[0], own.loc[shown]
     if hidden:
         finding(
             f"From {shown}, {title(model)} gets {with_spread(now['accuracy'], now['accuracy_sd'], '.1%')} "
-            "right, against "
-            f"{whole['accuracy']:.1%} from every layer. The call changes for {changed['sample'].nunique():,} "
-            "patients."
+            f"right, against {whole['accuracy']:.1%} from every layer. The call changes for "
+            f"{changed['sample'].nunique():,} patients."
         )
     else:
         finding(
@@ -85,8 +82,7 @@ def _all_subsets(run: Run, scores: pd.DataFrame) -> None:
     table(figures.subset_table(scores, metric), "subsets")
     st.caption(
         "No model is retrained, and probabilities are calibrated for the layers that are left. By default "
-        "GCOA-Net and "
-        "MOGOLA have layers hidden in training, which prepares them for this."
+        "GCOA-Net and MOGOLA have layers hidden in training, which prepares them for this."
     )
     if study and progress(study).status.active:
         st.caption(plain(f"The networks without masking are on their way. {progress(study).describe()}"))
@@ -104,20 +100,16 @@ def show_degraded(run: Run, model: str) -> None:
         noise = st.slider("Noise added, in standard deviations", 0.0, 3.0, 0.0, 0.25)
     from core.runs.probing import degraded_predictions  # It needs torch.
 
-    whole, table = (
-        stored.predictions(run, model).query("repeat == 1"),
-        degraded_predictions(run, model, (), removed, noise),
-    )
+    whole = stored.predictions(run, model).query("repeat == 1")
+    table = degraded_predictions(run, model, (), removed, noise)
     calls, right = Calls.from_table(table), table["label"] == table["predicted"]
     moved = (
         table.set_index("sample")["predicted"] != whole.set_index("sample")["predicted"][table["sample"]]
     ).sum()
     finding(
         f"{title(model)} gets {with_spread(right.mean(), right.groupby(table['fold']).mean().std(), '.1%')} "
-        "right, against "
-        f"{Calls.from_table(whole).correct.mean():.1%} on the data as measured, and is "
-        f"{calls.confidence.mean():.1%} sure on average. "
-        f"{moved:,} calls change."
+        f"right, against {Calls.from_table(whole).correct.mean():.1%} on the data as measured, and is "
+        f"{calls.confidence.mean():.1%} sure on average. {moved:,} calls change."
     )
     chart(confusion_matrix(calls), "degraded", "True against called classes")
     st.caption(
@@ -160,9 +152,8 @@ def show_costs(run: Run, model: str) -> None:
     chart(figures.cost_curves(summary, everything), "costs", "Accuracy against the cost of assays")
     st.caption(
         "Staging measures one layer, and adds another only while the call is unsure. For each budget, each "
-        "fold picks its "
-        "order and threshold, and its fixed set, on validation patients. Bars are ± one standard deviation "
-        "between folds."
+        "fold picks its order and threshold, and its fixed set, on validation patients. Bars are ± one "
+        "standard deviation between folds."
     )
     with st.expander("Every budget"):
         table(summary, "staging", numbers("%.3f", *summary.select_dtypes("number")))

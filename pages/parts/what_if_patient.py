@@ -44,8 +44,7 @@ def show_patient(run: Run, model: str) -> None:
     probabilities = now.iloc[2:].astype(float)
     finding(
         f"From {shown}, the call is {now['predicted']} at {probabilities.max():.0%}; her label is "
-        f"{labels[sample]}. "
-        f"The classes that cannot be ruled out at {LEVEL:.0%}: {now['set']}."
+        f"{labels[sample]}. The classes that cannot be ruled out at {LEVEL:.0%}: {now['set']}."
     )
     left, right = st.columns(2, gap="large")
     with left:
@@ -82,8 +81,8 @@ def _next_assay(run: Run, model: str, sample: str, hidden: list[str]) -> None:
     st.markdown(
         plain(
             f"{best['layer']} is the likeliest to settle the call. Of the {best['patients']} validation "
-            "patients most like "
-            f"her, it left {best['settled']:.0%} with a right call at {what_if.SURE:.0%} confidence or more."
+            f"patients most like her, it left {best['settled']:.0%} with a right call at {what_if.SURE:.0%} "
+            "confidence or more."
         )
     )
     st.dataframe(

@@ -124,7 +124,7 @@ def test_a_layer_is_switched_off_and_a_new_patient_is_scored(run, browser_page, 
     go(page, "Predict")
     tables(patients=3, seed=9)[0]["mrna"].values[:1].T.to_csv(tmp_path / "patient.csv")
     page.locator("input[type=file]").first.set_input_files(tmp_path / "patient.csv")
-    expect(page.get_by_text("1 got a call")).to_be_visible()
+    expect(page.get_by_text("1 sample got a call")).to_be_visible()
     drawn(page, "new-patient")
     page.get_by_test_id("stSidebarNav").get_by_role("link", name="Overview").click()
     with page.expect_download() as download:

@@ -37,7 +37,7 @@ TABLES = {
     ),
 }
 SHEETS = {
-    "1 class(es) ('A')": lambda sheet: sheet.assign(label="A"),
+    "1 class ('A')": lambda sheet: sheet.assign(label="A"),
     "'P000' is repeated with more than one 'label'": lambda sheet: pd.concat(
         [sheet, sheet[:1].assign(label="B")]
     ),

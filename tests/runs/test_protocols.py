@@ -113,11 +113,9 @@ def test_the_shuffled_study_finds_that_the_labels_matter():
 
 
 def test_only_runs_on_the_same_folds_are_paired():
-    whole, part, other = (
-        fitted("whole", effect=1),
-        fitted("part", effect=1, layers=("mirna",)),
-        fitted("other", effect=1, seed=1),
-    )
+    whole = fitted("whole", effect=1)
+    part = fitted("part", effect=1, layers=("mirna",))
+    other = fitted("other", effect=1, seed=1)
     row = comparisons([part, whole]).iloc[0]
     assert row["a"] == "whole · Logistic regression"
     assert row["difference"] == pytest.approx(

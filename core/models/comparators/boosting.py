@@ -41,8 +41,6 @@ class Xgboost(XgboostSettings, Classical):
 
     def _logits(self, inputs: Inputs) -> np.ndarray:
         if getattr(self, "parsed_", None) is not self.arrays_:
-            self.parsed_, self.booster_ = (
-                self.arrays_,
-                xgboost.Booster({"nthread": 1}, model_file=bytearray(self.arrays_["trees"])),
-            )
+            self.parsed_ = self.arrays_
+            self.booster_ = xgboost.Booster({"nthread": 1}, model_file=bytearray(self.arrays_["trees"]))
         return self.booster_.inplace_predict(joined(inputs), predict_type="margin").astype(np.float64)

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import log_softmax
 
 from ...cohort.cohort import Cohort
-from ...evaluation.calibration import fit_temperature
+from ...evaluation.temperature import fit_temperature
 from ..base import Report, Subset
 from ..preprocessing import Inputs
 from ..validated import Validated

@@ -63,10 +63,8 @@ class Deep(DeepSettings, Network[Method]):
         return self.method(self.scaler_.sizes, len(self.classes_), self)
 
     def _train(self, training: Patients, validation: Patients, report: Report) -> None:
-        network, weights = (
-            self.network_,
-            class_weights(training.truth, len(self.classes_), self.class_balance),
-        )
+        network = self.network_
+        weights = class_weights(training.truth, len(self.classes_), self.class_balance)
 
         def loss(rows: Tensor) -> Tensor:
             present = drop_layers(training.context[0][rows], self.layer_masking)

@@ -45,10 +45,8 @@ class PatientGraph(nn.Module):
 
     def links(self, patients: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """[patients, links] row numbers and weights; with no patients, the training patients' own."""
-        nearest, directions = (
-            nearest_patients(self.reference, MOST_LINKS, patients),
-            normalize(self.reference.astype(np.float64)),
-        )
+        nearest = nearest_patients(self.reference, MOST_LINKS, patients)
+        directions = normalize(self.reference.astype(np.float64))
         own = directions if patients is None else normalize(patients.astype(np.float64))
         weights = np.stack([(own * directions[column]).sum(axis=1) for column in nearest.T], axis=1).astype(
             np.float32
@@ -114,8 +112,6 @@ class GraphMethod(Method):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class GraphDeep(GraphSettings, Deep):
-    holds_patients = True
-
     def _make_network(self, training: Cohort) -> Method:
         self.graphs_ = [
             PatientGraph(values, self.degree) for values in self.scaler_.transform(training).values

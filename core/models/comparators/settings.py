@@ -24,6 +24,8 @@ class ElasticNetSettings(SharedSettings):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class SvmSettings(SharedSettings):
+    holds_patients = True
+
     gamma: float = setting(
         0.3, "How fast similarity falls with distance, per feature.", (1e-3, 100), tries=(0.1, 1.0)
     )
@@ -57,6 +59,8 @@ class DiabloSettings(SharedSettings):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class SnfSettings(SharedSettings):
+    holds_patients = True
+
     neighbours: int = setting(
         20, "Neighbours that similarity diffuses through (K).", (1, 200), tries=(10, 40)
     )
@@ -79,6 +83,8 @@ class DeepSettings(SharedSettings):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class GraphSettings(DeepSettings):
+    holds_patients = True
+
     degree: int = setting(1, "Mean number of other patients that one is linked to.", (1, 10), tries=(2, 4, 9))
 
 

@@ -6,7 +6,6 @@ diffusion, from her own neighbours, so she changes nobody else's similarities.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from sklearn.metrics.pairwise import euclidean_distances
@@ -23,8 +22,6 @@ SCALE = 0.5
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class SnfSvm(SnfSettings, Classical):
-    holds_patients: ClassVar[bool] = True
-
     def _candidates(self, inputs: Inputs, truth: np.ndarray) -> Iterator[Arrays]:
         local = self._fuse(inputs)
         profiles = self._profiles(local)
@@ -41,10 +38,8 @@ class SnfSvm(SnfSettings, Classical):
 
     def _fuse(self, training: Inputs) -> list[np.ndarray]:
         """Set `onward_`, which follows a patient's own neighbours in the last step, and return those."""
-        self.reference_, self.reach_ = (
-            training.rows(kernel_rows(len(training.present))),
-            dict[int, np.ndarray](),
-        )
+        self.reference_ = training.rows(kernel_rows(len(training.present)))
+        self.reach_ = dict[int, np.ndarray]()
         whole = [self._affinity(self.reference_, layer, own=True) for layer in range(len(training.values))]
         local = list(map(self._nearest, whole))
         networks = list(map(_half_to_self, whole))

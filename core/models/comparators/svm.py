@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from sklearn.metrics.pairwise import rbf_kernel
@@ -17,8 +16,6 @@ COSTS = (1.0, 4.0, 16.0)
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Svm(SvmSettings, Classical):
-    holds_patients: ClassVar[bool] = True
-
     def _candidates(self, inputs: Inputs, truth: np.ndarray) -> Iterator[Arrays]:
         rows = kernel_rows(len(truth))
         reference = joined(inputs.rows(rows))

@@ -20,8 +20,8 @@ from .relation import Relation
 from .settings import GcoaNetSettings
 
 NO_EDGES = (
-    "No known edge links this cohort's features, so GCOA-Net passed no messages and has no subnetwork. "
-    "Edges need an mRNA layer with gene names, and a miRNA or methylation layer."
+    "No known edge links this cohort's features, so GCOA-Net passed no messages and has no subnetwork. Edges "
+    "need an mRNA layer with gene names, and a miRNA or methylation layer."
 )
 # Added to every marker's strength, so that no node starts with no attention.
 WEAKEST_MARKER = 0.02

@@ -5,8 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
+from sklearn.utils.extmath import randomized_svd
 
 from ..preprocessing import MOST_KERNEL_PATIENTS
+
+STEEP_COMPONENTS = 60
 
 
 def fit_path(
@@ -34,9 +37,16 @@ def _descend(
     patients, classes, fits = len(truth), truth.max() + 1, folds.max() + 2
     targets, used = np.eye(classes)[truth].T, (folds != np.arange(fits)[:, None])[:, None]
 
+    # Short steps along the leading components, where the loss is steepest, allow long ones elsewhere.
+    _, sizes, leading = randomized_svd(values, min(STEEP_COMPONENTS, *values.shape), n_iter=1, random_state=0)
+    cuts = 1 - np.sqrt((sizes[-1] ** 2 + patients) / (sizes**2 + patients))
+
+    def shorten(steps: np.ndarray) -> np.ndarray:
+        return steps - (steps @ leading.T * cuts) @ leading
+
     def split(parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         table = parameters.reshape(fits * classes, -1).astype(np.float32)
-        return table[:, 1:], table[:, :1]
+        return shorten(table[:, 1:]), table[:, :1]
 
     def log_probabilities(weight: np.ndarray, bias: np.ndarray) -> np.ndarray:
         return log_softmax((weight @ values.T + bias).reshape(fits, classes, patients), axis=1)
@@ -45,7 +55,7 @@ def _descend(
         weight, bias = split(parameters)
         logs = log_probabilities(weight, bias)
         errors = ((np.exp(logs) - targets) * used).reshape(-1, patients).astype(np.float32)
-        slopes = np.column_stack([errors.sum(axis=1), errors @ values + penalty * weight])
+        slopes = np.column_stack([errors.sum(axis=1), shorten(errors @ values + penalty * weight)])
         total = penalty / 2 * np.square(weight, dtype=float).sum() - (logs * targets * used).sum()
         return total / patients, slopes.ravel() / patients
 

@@ -1,7 +1,6 @@
 """The MOGOLA estimator and its two training stages (equations 20 to 26)."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 import torch
@@ -20,8 +19,6 @@ from .settings import MogolaSettings
 @dataclass(kw_only=True, eq=False, repr=False)
 class Mogola(MogolaSettings, Network[MogolaNetwork]):
     """MOGOLA. A patient's context is her layer mask and her nearest training patients in each layer."""
-
-    holds_patients: ClassVar[bool] = True
 
     def _choose_features(self, ranked: list[np.ndarray], training: Cohort) -> list[np.ndarray]:
         return [order[: self.features] for order in ranked]

@@ -12,6 +12,8 @@ GRAPH_LAYERS = (
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class MogolaSettings:
+    holds_patients = True
+
     features: int = setting(
         500, "Features kept of each layer, chosen for each class in turn.", (1, 1_000_000), tries=(200, 1000)
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -37,8 +36,6 @@ class StackNetwork(nn.Module):
 @dataclass(kw_only=True, eq=False, repr=False)
 class Stack(StackSettings, Differentiable[StackNetwork]):
     """Each layer's experts learn from every patient who has the layer, and combiners weigh their scores."""
-
-    holds_patients: ClassVar[bool] = True
 
     def _make_network(self, training: Cohort) -> StackNetwork:
         inputs = self.scaler_.transform(training)

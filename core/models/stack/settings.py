@@ -7,6 +7,8 @@ from ...settings import setting
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class StackSettings:
+    holds_patients = True
+
     features: int = setting(
         1500,
         "Features kept of each layer, chosen for each class in turn.",
