@@ -1,10 +1,17 @@
 """Subtyper's app: navigation and the choice of run."""
 
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
 import streamlit as st
 
 from core.errors import InputError
+from core.runs.control import launch_example
+from core.runs.status import status
 from core.storage import ROOT
-from pages.parts.sidebar import choose_run
+from pages.parts.ahead import load_views_ahead
+from pages.parts.sidebar import choose_run, chosen_run
 from pages.parts.text import plain
 
 PAGES = {
@@ -33,9 +40,18 @@ def main() -> None:
     try:
         choose_run()
         page.run()
+        if not status(chosen_run()).active:  # Training has the cores.
+            load_views_ahead()
     except (InputError, OSError) as error:
         st.error(plain(error))
 
 
+@asynccontextmanager
+async def serving(_: st.App) -> AsyncIterator[None]:
+    """At the first start, the example is prepared while the browser opens."""
+    threading.Thread(target=launch_example, daemon=True).start()
+    yield
+
+
 # With a callable, a link straight to a page goes through main() too; a plain script would be bypassed.
-app = st.App(main)
+app = st.App(main, lifespan=serving)

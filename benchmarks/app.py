@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -38,15 +39,17 @@ def app() -> Iterator[dict[str, str]]:
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
         options = ["--server.port", str(port), "--server.headless", "true"]
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.set_default_timeout(300_000)
+        started = time.perf_counter()
         server = subprocess.Popen(
             [sys.executable, "-m", "core.cli", *options], cwd=ROOT, stdout=subprocess.PIPE
         )
         try:
-            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-            page.set_default_timeout(300_000)
             assert server.stdout
             next(line for line in server.stdout if b"URL" in line)
             for what, taken in (
+                ("Starting the server", time.perf_counter() - started),
                 *_first_start(page, f"http://127.0.0.1:{port}"),
                 *_views(page),
                 *_commands(Path(home)),
@@ -85,8 +88,17 @@ def _views(page: Page) -> Iterator[tuple[str, float]]:
                 "aria-selected"
             ) != "true":
                 times[f"{name}: {tab}"] = _after(page, found.click)
+        if name == "What if":
+            slider = page.get_by_role("slider").first
+            times["What if: the first control that runs the models"] = _after(
+                page, partial(slider.press, "ArrowRight")
+            )
+            times["What if: the same again"] = _after(page, partial(slider.press, "ArrowRight"))
     quick = sorted(taken for taken in times.values() if taken <= QUICK)
-    yield f"Median of the {len(quick)} pages and tabs that open within a second", quick[len(quick) // 2]
+    yield (
+        f"Median of the {len(quick)} pages, tabs and controls that answer within a second",
+        quick[len(quick) // 2],
+    )
     yield from ((name, taken) for name, taken in times.items() if taken > QUICK)
 
 

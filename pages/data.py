@@ -6,13 +6,15 @@ from core.cohort.store import cohort_id, cohort_names, read_cohort
 from core.storage import ROOT
 from pages.parts.catalogue import catalogue_form
 from pages.parts.cohort_view import cohort_details, cohort_summary
+from pages.parts.controls import linked
+from pages.parts.display import tabs
 from pages.parts.import_form import import_form
-from pages.parts.uploads import remembered
+from pages.parts.memory import remembered
 
 
 def show_cohort() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox("Cohort", cohort_names(), key="cohort", bind="query-params", width=300)
+        name = st.selectbox("Cohort", cohort_names(), **linked("cohort"), width=300)
         if st.button("Train on it", type="primary", icon=":material/play_arrow:"):
             st.session_state.update({"new-cohort": name, "show_tab": "New run"})
             st.switch_page(ROOT / "pages" / "runs.py")
@@ -25,9 +27,7 @@ def show_cohort() -> None:
 st.title("Data")
 if saved := st.session_state.pop("saved", None):
     st.session_state.update({"data-tab": "Cohorts", "cohort": saved})
-cohorts_tab, import_tab, catalogue_tab = st.tabs(
-    ["Cohorts", "Import your files", "Catalogue"], key="data-tab", on_change="rerun"
-)
+cohorts_tab, import_tab, catalogue_tab = tabs("data-tab", ["Cohorts", "Import your files", "Catalogue"])
 if cohorts_tab.open:
     with cohorts_tab:
         show_cohort()

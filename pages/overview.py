@@ -74,8 +74,8 @@ with left:
 with right:
     table(cohort.graph.report(), "graph-report")
     st.caption(
-        f"The graph has {len(cohort.graph.edges):,} known edges from methylation and miRNAs to genes. "
-        "*Matched* features have a known identifier, and *linked* ones have an edge."
+        f"The graph has {len(cohort.graph.edges):,} known edges from methylation and miRNAs to genes. A "
+        "feature needs a recognised name to have one."
     )
 link("data", "Check its quality, or bring your own cohort", cohort=run.settings.cohort)
 with st.expander("What was done to the data"):

@@ -10,12 +10,14 @@ from core.prediction.privacy import privacy_notice
 from core.runs.folder import Fit, Run
 from core.runs.results import default_model
 from core.storage import slug
+from pages.parts.ahead import ahead
 from pages.parts.display import download_file, lazy_tabs
+from pages.parts.memory import remembered
 from pages.parts.predict_form import predict_form
 from pages.parts.sidebar import chosen_run
 from pages.parts.text import plain
 from pages.parts.training import run_state
-from pages.parts.uploads import on_disk, remembered
+from pages.parts.uploads import on_disk
 
 if TYPE_CHECKING:
     from core.prediction.predictor import Predictor
@@ -32,6 +34,7 @@ def choose_final(run: Run) -> str:
 
 
 def load(run: Run, model: str) -> "Predictor":
+    import core.prediction.scoring  # noqa: F401 (so that `ahead` loads it too)
     from core.prediction.predictor import final_predictor  # It needs torch.
 
     return final_predictor(run, model)
@@ -40,6 +43,7 @@ def load(run: Run, model: str) -> "Predictor":
 def with_run(run: Run) -> None:
     model = choose_final(run)
     predict_form(run.layers, lambda: load(run, model))
+    ahead(f"predictor {run.id} {model}", lambda: load(run, model))
 
 
 def with_file() -> None:

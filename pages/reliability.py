@@ -14,7 +14,7 @@ from core.runs import reliability
 from core.runs.folder import Run
 from pages.parts import stored
 from pages.parts.choices import choose_model
-from pages.parts.display import chart, download, finding, lazy_tabs, numbers, table
+from pages.parts.display import chart, download, finding, grid, lazy_tabs, numbers, table
 from pages.parts.sidebar import chosen_run
 from pages.parts.text import plain
 from pages.parts.training import require_results, run_state
@@ -73,13 +73,11 @@ def show_deferral(run: Run, model: str) -> None:
     with right:
         everyone = rows[rows["class"] == reliability.EVERYONE]
         targets = everyone.assign(target=everyone["target"].map("{:.0%}".format))
-        st.dataframe(
+        grid(
             _shares(targets, "target", threshold="Least confidence", coverage="Called", accuracy="Right"),
-            hide_index=True,
         )
-        st.dataframe(
+        grid(
             _shares(rows[rows["target"] == target][1:], "class", coverage="Called", accuracy="Right"),
-            hide_index=True,
         )
         st.caption(
             "Each fold chooses its threshold on validation patients, and applies it unchanged to its test "
@@ -107,7 +105,7 @@ def show_sets(run: Run, model: str) -> None:
         st.warning(plain(f"A {level:.0%} guarantee needs {needed}. Too small for that: {names}. {result}"))
     shown = _shares(rows, "class", coverage="Truth in the set", single="Sets of one class")
     extra = {"Classes in a set": rows["set_size"].round(2), "Validation patients": rows["held_out"].round()}
-    st.dataframe(shown.assign(**extra), hide_index=True)
+    grid(shown.assign(**extra))
     st.caption(
         "A conformal prediction set lists every class that cannot be ruled out, and always the likeliest. "
         "The validation patients also tuned the model, so the guarantee is approximate: go by the coverage "

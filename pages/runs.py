@@ -4,14 +4,14 @@ import pandas as pd
 import streamlit as st
 
 from core.evaluation.metrics import summarise
-from core.figures.comparison import fold_plot, leaderboard
+from core.figures.comparison import fold_plot
 from core.runs.folder import list_runs
 from pages.parts import stored
 from pages.parts.choices import choose_metric
-from pages.parts.display import METRIC_COLUMNS, chart, lazy_tabs, table
+from pages.parts.display import chart, lazy_tabs, table
 from pages.parts.launch import launch_form
 from pages.parts.manage import manage_form
-from pages.parts.run_results import show_results, show_tests
+from pages.parts.run_results import show_leaderboard, show_results, show_tests
 from pages.parts.sidebar import chosen_run
 from pages.parts.studies import study_cards
 
@@ -23,8 +23,7 @@ def compare_runs() -> None:
         st.info("Choose runs that have a finished model, or start one under New run.")
         return
     scores = {name: stored.scores(runs[name]).assign(run=name) for name in names}
-    board = leaderboard(pd.concat(summarise(folds).assign(run=name) for name, folds in scores.items()))
-    table(board, "runs", METRIC_COLUMNS)
+    show_leaderboard(pd.concat(summarise(folds).assign(run=name) for name, folds in scores.items()), "runs")
     about = [(name, runs[name].settings.describe(), runs[name].comment) for name in names]
     table(pd.DataFrame(about, columns=["Run", "Settings", "Note"]), "run-settings")
     metric = choose_metric(pd.concat(scores.values()))

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from ..errors import InputError
 from ..storage import ROOT
-from . import cohorts, prediction, runs, sharing
+from . import cohorts, prediction, runs, sharing, tables
 from .shared import say
 
 
@@ -38,6 +38,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     cohorts.add_commands(commands)
     runs.add_commands(commands)
+    tables.add_commands(commands)
     prediction.add_commands(commands)
     sharing.add_commands(commands)
     return parser

@@ -1,8 +1,7 @@
-"""The commands that train, list and read runs."""
+"""The commands that train and manage runs."""
 
 import argparse
 import re
-import sys
 import tomllib
 from dataclasses import replace
 from pathlib import Path
@@ -12,12 +11,10 @@ import pandas as pd
 
 from ..cohort.restriction import split_names
 from ..errors import InputError
-from ..evaluation.metrics import METRICS
 from ..files import read_text
 from ..models.registry import MAIN_MODELS, MODELS, PRESETS, model_settings
 from ..runs import control, results
 from ..runs.comparing import comparisons
-from ..runs.export import TABLES, Query, export, subnetworks
 from ..runs.folder import Run, list_runs, open_run
 from ..runs.settings import RunSettings
 from ..runs.status import Progress, status
@@ -49,21 +46,6 @@ def add_commands(commands: Commands) -> None:
     train.add_argument("--like", metavar="RUN", help="start from this run's settings")
     repeated(train, "set", "MODEL.SETTING=VALUE", "see `subtyper models`")
     add_settings(train, RunSettings)
-
-    tables = command(commands, "export", _export, "print a table of a run as CSV", "run")
-    tables.add_argument("table", metavar="TABLE", help=", ".join(TABLES))
-    repeated(tables, "model", "MODEL", "repeat for several (default: all that have finished)")
-    tables.add_argument("--class", dest="subtype", metavar="CLASS", help="only this class")
-    repeated(tables, "without", "LAYER", "mask this layer; repeat for several")
-    tables.add_argument(
-        "--format", choices=("csv", "graphml", "svg"), default="csv", help="for one subnetwork"
-    )
-    add_settings(tables, Query)
-
-    paired = command(commands, "compare", _compare, "test the differences between the models of runs")
-    paired.add_argument("runs", nargs="+", metavar="RUN")
-    paired.add_argument("--metric", default="accuracy", choices=METRICS)
-    repeated(paired, "model", "MODEL", "only these models")
 
     command(commands, "rename", _rename, "give a run another name", "run", "name")
     command(commands, "annotate", _annotate, "keep a note with a run", "run", "text")
@@ -140,33 +122,6 @@ def _follow(run: Run) -> None:
     for verdict in comparisons([run])["verdict"] if run.settings.study else ():
         say(f"In accuracy: {verdict}.")
     show(results.metrics(run))
-
-
-def _export(options: argparse.Namespace) -> None:
-    run = open_run(options.run)
-    query = Query(options.model, options.subtype, tuple(options.without), **given_settings(options, Query))
-    if options.format != "csv":
-        if options.table != "subnetwork" or not query.subtype:
-            raise InputError(f"Only a subnetwork can be written as {options.format}, and it needs --class.")
-        from ..figures.network import network_drawing  # Plotly is slow to load.
-
-        (found,) = subnetworks(run, query).values()
-        sys.stdout.buffer.write(
-            (network_drawing(found).svg() if options.format == "svg" else found.graphml()).encode()
-        )
-        return
-    table = export(run, options.table, query)
-    if not options.model and (
-        unfinished := [m for m in run.settings.models if m not in run.finished_models()]
-    ):
-        say(f"Note: these models have not finished and are left out: {', '.join(unfinished)}.")
-    if run.settings.shuffle_labels:
-        say("Note: this run is a negative control, trained and tested on shuffled labels.")
-    show(table)
-
-
-def _compare(options: argparse.Namespace) -> None:
-    show(comparisons([open_run(name) for name in dict.fromkeys(options.runs)], options.metric, options.model))
 
 
 def _rename(options: argparse.Namespace) -> None:

@@ -21,6 +21,7 @@ from ..runs.comparing import comparisons
 from ..runs.folder import Run
 from ..runs.methods import command, methods
 from . import comparison, findings
+from .columns import heading
 from .network import network_drawing
 from .reliability import coverage_curves, reliability_diagram
 from .what_if import subset_table
@@ -161,7 +162,9 @@ def _list(kind: str, items: list[str]) -> str:
 
 def _table(rows: pd.DataFrame, form: str = ".3f") -> str:
     return (
-        rows.to_html(index=False, border=0, na_rep="–", float_format=lambda value: format(value, form))
+        rows.rename(columns=heading).to_html(
+            index=False, border=0, na_rep="–", float_format=lambda value: format(value, form)
+        )
         if len(rows)
         else ""
     )

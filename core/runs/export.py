@@ -12,7 +12,6 @@ from ..evaluation.curves import curves
 from ..evaluation.metrics import class_scores, fold_scores, summarise
 from ..evaluation.survival import kaplan_meier
 from ..explain.biomarkers import METHODS, WHOLE_COHORT
-from ..explain.hubs import centralities
 from ..explain.subnetwork import EDGE_METHODS, Subnetwork
 from ..files import read_text
 from ..knowledge import interactions
@@ -104,6 +103,8 @@ def _pathways(run: Run, model: str, query: Query) -> pd.DataFrame:
 
 
 def _hubs(run: Run, model: str, query: Query) -> pd.DataFrame:
+    from ..explain.hubs import centralities  # NetworkX is slow to load.
+
     network = interactions.networks()[0] if query.network == "auto" else query.network
     return centralities(
         interactions.protein_links(_genes(run, model, query).markers, network, query.threshold)

@@ -34,7 +34,7 @@ def degraded_predictions(
     """
     shown, tables = shown_layers(run, finished(run, [model])[0], without), []
     for fit in (fit for fit in run.folds(model) if fit.repeat == 1):
-        fitted, test, inputs = _tested(run, fit)
+        fitted, test, inputs = fold_model(run, fit)
         inputs = inputs.only(np.isin(fitted.scaler_.layers, shown))
         random = np.random.default_rng([run.settings.seed, fit.fold])
         values = tuple(
@@ -68,7 +68,7 @@ class Patient:
 
     @classmethod
     def of(cls, run: Run, model: str, sample: str, without: Collection[str] = ()) -> "Patient":
-        fitted, test, _ = _tested(run, patient_fit(run, model, sample))
+        fitted, test, _ = fold_model(run, patient_fit(run, model, sample))
         return cls(run, fitted, test.take([sample]).without(without))
 
     def probabilities(self, changes: Mapping[tuple[str, str], float] | None = None) -> pd.Series:
@@ -124,7 +124,8 @@ class Patient:
 
 
 @lru_cache(25)
-def _tested(run: Run, fit: Fit) -> tuple[Model, Cohort, Inputs]:
+def fold_model(run: Run, fit: Fit) -> tuple[Model, Cohort, Inputs]:
+    """The fold's model, its test patients and their inputs."""
     model = run.load_model(fit, "cpu")
     test = run.split(fit)[1].measured(model.scaler_.layers)
     return model, test, model.inputs(test)

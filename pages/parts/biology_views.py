@@ -12,7 +12,8 @@ from core.runs import biology
 from .catalogue import offer
 from .display import chart, download, finding, numbers, table
 from .marker_views import Choice
-from .uploads import on_disk, remembered
+from .memory import remembered
+from .uploads import on_disk
 
 OWN_SETS = "My own GMT file"
 NETWORKS = {

@@ -10,6 +10,7 @@ from core.models.registry import title
 from core.runs.folder import Run
 
 from . import stored
+from .controls import linked
 
 
 def best_model(run: Run) -> str:
@@ -19,9 +20,7 @@ def best_model(run: Run) -> str:
 def choose_model(run: Run) -> str:
     models = run.finished_models()
     first = models.index(best_model(run))
-    return st.selectbox(
-        "Model", models, first, format_func=title, key="model", persist_state="session", width=260
-    )
+    return st.selectbox("Model", models, first, format_func=title, **linked("model"), width=260)
 
 
 def choose_subtype(run: Run) -> str:
@@ -29,18 +28,16 @@ def choose_subtype(run: Run) -> str:
         "Subtype",
         [*run.classes, WHOLE_COHORT],
         format_func=lambda name: "Whole cohort" if name == WHOLE_COHORT else name,
-        key="subtype",
-        bind="query-params",
+        **linked("subtype"),
         width=260,
     )
 
 
-def choose_metric(scores: pd.DataFrame, key: str = "metric") -> str:
+def choose_metric(scores: pd.DataFrame) -> str:
     return st.selectbox(
         "Score",
         scores["metric"].unique().tolist(),
         format_func=lambda name: METRICS[name].title,
-        key=key,
-        persist_state="session",
+        **linked("metric"),
         width=260,
     )

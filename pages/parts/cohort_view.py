@@ -7,16 +7,9 @@ from core.cohort.cohort import Cohort
 from core.cohort.copies import MOST_FEATURES
 from core.figures import quality as figures
 
-from .display import chart, download, finding, table
+from .display import chart, download, finding, numbers, table
+from .memory import remembered
 from .text import plain
-from .uploads import remembered
-
-LAYER_COLUMNS = {
-    "scale": st.column_config.Column(help="What the numbers were in the file."),
-    "missing": st.column_config.NumberColumn(format="percent", help="The share of values that are blank."),
-    "matched": st.column_config.Column(help="Features tied to a known gene or miRNA."),
-    "linked": st.column_config.Column(help="Features with an edge in GCOA-Net's graph."),
-}
 
 
 def cohort_summary(cohort: Cohort, key: str) -> None:
@@ -26,7 +19,7 @@ def cohort_summary(cohort: Cohort, key: str) -> None:
     finding(quality.headline(cohort))
     for warning in warnings:
         st.warning(plain(warning))
-    table(layers, f"{key}-layers", LAYER_COLUMNS)
+    table(layers, f"{key}-layers", numbers("percent", "missing"))
 
 
 def cohort_details(cohort: Cohort, key: str) -> None:

@@ -1,10 +1,15 @@
-"""Widgets made from declared settings."""
+"""Widgets made from declared settings, and the options of those that keep their value."""
 
 from typing import Any
 
 import streamlit as st
 
 from core.settings import Setting
+
+
+def linked(key: str) -> dict[str, Any]:
+    """For a choice that is part of the page's address, and is kept from page to page."""
+    return {"key": key, "bind": "query-params", "persist_state": "session"}
 
 
 def controls(owner: str, settings: dict[str, Setting]) -> dict[str, Any]:

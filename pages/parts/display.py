@@ -1,7 +1,7 @@
 """Findings, figures and tables, shown the same way on every page."""
 
 import mimetypes
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -10,12 +10,11 @@ import streamlit as st
 
 from core.csv_text import to_csv
 from core.errors import InputError
-from core.evaluation.metrics import METRICS
+from core.figures.columns import heading, meaning
+from core.models.registry import title
 from core.storage import ROOT
 
 from .text import plain
-
-METRIC_COLUMNS = {metric.title: st.column_config.Column(help=metric.meaning) for metric in METRICS.values()}
 
 
 def finding(sentence: str) -> None:
@@ -49,9 +48,14 @@ def numbers(form: str, *columns: str) -> dict[str, Any]:
     return dict.fromkeys(columns, st.column_config.NumberColumn(format=form))
 
 
+def tabs(key: str, names: list[str]) -> Sequence[Any]:
+    """The open one is part of the page's address."""
+    return st.tabs(names, key=key, bind="query-params", on_change="rerun")
+
+
 def lazy_tabs(key: str, views: Mapping[str, Callable[[], None]]) -> None:
     """Tabs of which only the open one is worked out. Its bad input leaves the rest of the page standing."""
-    for tab, view in zip(st.tabs(list(views), key=key, on_change="rerun"), views.values(), strict=True):
+    for tab, view in zip(tabs(key, list(views)), views.values(), strict=True):
         if tab.open:
             with tab:
                 try:
@@ -60,8 +64,18 @@ def lazy_tabs(key: str, views: Mapping[str, Callable[[], None]]) -> None:
                     st.info(plain(error))
 
 
+def grid(rows: pd.DataFrame, columns: Mapping[str, Any] | None = None, **options: Any) -> None:
+    """A table under plain headings. `columns` has formats, or None for a column to hide."""
+    config: dict[str, Any] = {}
+    for name in rows.columns:
+        given = (columns or {}).get(name, {})
+        config[name] = None if given is None else {**given, "label": heading(name), "help": meaning(name)}
+    shown = rows.assign(model=rows["model"].map(title)) if "model" in rows else rows
+    st.dataframe(shown, hide_index=True, column_config=config, placeholder="", **options)
+
+
 def table(rows: pd.DataFrame, name: str, columns: Mapping[str, Any] | None = None) -> None:
-    st.dataframe(rows, hide_index=True, column_config=columns, placeholder="", key=f"table-{name}")
+    grid(rows, columns, key=f"table-{name}")
     download(rows, name)
 
 

@@ -22,8 +22,9 @@ from core.settings import settings_of
 from .cohort_view import cohort_details, cohort_summary
 from .controls import controls
 from .layer_form import ask, layer_forms, read_once
+from .memory import remembered
 from .text import plain
-from .uploads import on_disk, remembered
+from .uploads import on_disk
 
 COLUMNS = {
     "label_column": "Classes",

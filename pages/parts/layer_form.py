@@ -12,8 +12,8 @@ from core.importing.request import AUTO, LayerRequest
 from core.settings import settings_of
 
 from .controls import controls
+from .memory import remembered
 from .text import plain
-from .uploads import remembered
 
 
 def layer_forms(paths: list[Path]) -> dict[str, LayerRequest]:

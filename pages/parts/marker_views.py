@@ -17,15 +17,10 @@ from .text import plain
 
 SHOWN, IN_HEAT_MAP = 10, 8
 COLUMNS = {
-    **numbers("%.3f", "score", "log_loss", "f1_drop"),
+    **numbers("%.3f", "score", "sd", "log_loss", "f1_drop"),
+    **numbers("%+.2f", "level"),
     **dict.fromkeys(["model", "class", "list_overlap"]),
-    "sd": st.column_config.NumberColumn(format="%.3f", help="The score's standard deviation between folds."),
-    "level": st.column_config.NumberColumn(
-        format="%+.2f", help="The subtype's mean, in standard deviations from the cohort's."
-    ),
-    "stability": st.column_config.ProgressColumn(
-        format="percent", min_value=0, max_value=1, help=f"The share of folds that put it in their top {TOP}."
-    ),
+    "stability": st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1),
 }
 
 

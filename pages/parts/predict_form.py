@@ -21,8 +21,9 @@ from core.settings import settings_of
 from .controls import controls
 from .display import chart, finding, numbers, table
 from .layer_form import ask
+from .memory import remembered
 from .text import plain
-from .uploads import on_disk, remembered
+from .uploads import on_disk
 
 if TYPE_CHECKING:
     from core.prediction.predictor import Predictor

@@ -10,6 +10,7 @@ from core.evaluation.curves import curves
 from core.evaluation.metrics import METRICS, class_scores, summarise
 from core.evaluation.survival import kaplan_meier, log_rank
 from core.figures import comparison, findings
+from core.figures.columns import heading
 from core.figures.quality import sample_map
 from core.models.registry import title
 from core.runs import patients, results
@@ -18,11 +19,12 @@ from core.runs.status import losses
 
 from . import stored
 from .choices import best_model, choose_metric, choose_model
-from .display import METRIC_COLUMNS, chart, download, finding, lazy_tabs, numbers, table
+from .display import chart, download, finding, grid, lazy_tabs, numbers, table
 from .text import plain
 from .training import fit_name, require_results, run_state
 
 MOST_DRAWN = 30
+MAIN_SCORES = ("accuracy", "balanced_accuracy", "macro_f1", "auroc", "nll")
 
 
 def show_results(run: Run) -> None:
@@ -31,7 +33,7 @@ def show_results(run: Run) -> None:
     finding(stored.headline(run, best_model(run)))
     if run.comment:
         st.caption(plain(run.comment))
-    table(comparison.leaderboard(summarise(stored.scores(run))), "leaderboard", METRIC_COLUMNS)
+    show_leaderboard(summarise(stored.scores(run)), "leaderboard")
     st.caption(
         plain(f"Mean ± standard deviation over test folds that all models share: {run.settings.describe()}.")
     )
@@ -43,6 +45,18 @@ def show_results(run: Run) -> None:
         "study-tab" if run.variants else "results-tab",
         {name: partial(view, run) for name, view in views.items()},
     )
+
+
+def show_leaderboard(summary: pd.DataFrame, name: str) -> None:
+    board, place = comparison.leaderboard(summary), st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download(board, name)
+        everything = st.toggle("Show every score", key="every-score", persist_state="session")
+    with place:
+        grid(
+            board,
+            {} if everything else {METRICS[key].title: None for key in METRICS if key not in MAIN_SCORES},
+        )
 
 
 def show_tests(tests: pd.DataFrame) -> None:
@@ -113,8 +127,8 @@ def _classes(run: Run) -> None:
     table(scores, "classes", numbers("%.3f", *scores.columns[3:]) | {"model": None})
     st.caption(
         "Precision is the share of a class's calls that were right, and recall the share of its patients who "
-        "were found. F1 balances the two; f1_sd is its spread between folds. The curves show what a stricter "
-        "or looser threshold would give, for each class against the rest."
+        "were found. F1 balances the two. The curves show what a stricter or looser threshold would give, "
+        "for each class against the rest."
     )
     for column, name in zip(st.columns(2, gap="large"), ("ROC", "Precision–recall"), strict=True):
         with column:
@@ -126,7 +140,7 @@ def _classes(run: Run) -> None:
 def _map(run: Run) -> None:
     with st.container(horizontal=True):
         points = patients.embedding_map(run, choose_model(run)).set_index("sample")
-        colour = st.radio("Colour by", ["label", "predicted"], horizontal=True)
+        colour = st.radio("Colour by", ["label", "predicted"], format_func=heading, horizontal=True)
     figure = sample_map(points, points[colour], run.classes, ["Component 1", "Component 2"])
     chart(figure.update_layout(height=520), "map", "A map of the learnt embeddings")
     st.caption(

@@ -6,21 +6,30 @@ import streamlit as st
 
 from core.errors import InputError
 from core.explain.biomarkers import WHOLE_COHORT
-from core.explain.subnetwork import EDGE_METHODS
+from core.explain.subnetwork import EDGE_METHODS, Subnetwork
 from core.figures import findings
+from core.figures.drawing import Drawing
+from core.figures.network import network_drawing
+from core.runs import markers
 from core.runs.folder import Run
 from core.runs.markers import NETWORK_MODEL
 
 from . import stored
-from .display import chart, download, download_file, finding, numbers, table
+from .display import chart, download, download_file, finding, grid, numbers, table
 from .text import plain
 
-SUMMARY = {
-    **numbers("%.2f", "edge_overlap", "node_overlap", "top_edge_overlap", "shift", "null_shift"),
-    "best_connected": st.column_config.NumberColumn(
-        format="percent", help="Nodes that are also among as many best-connected ones."
-    ),
-}
+SUMMARY = numbers("percent", "edge_overlap", "node_overlap", "top_edge_overlap", "best_connected") | numbers(
+    "%.2f", "shift", "null_shift"
+)
+_summary = stored.cached(markers.subnetwork_summary)
+
+
+@stored.cached
+def _drawn(
+    run: Run, subtype: str, budget: int | None, method: str, centre: str
+) -> tuple[Subnetwork, Drawing]:
+    found = markers.subnetwork(run, subtype, budget=budget, method=method, centre=centre)
+    return found, network_drawing(found)
 
 
 def show_subnetwork(run: Run, subtype: str) -> None:
@@ -43,11 +52,10 @@ def show_subnetwork(run: Run, subtype: str) -> None:
             "Edge importance", EDGE_METHODS, format_func=str.capitalize, help=meaning, width=200
         )
     if whole:
-        table(stored.subnetwork_summary(run, budget, method), "subnetworks", SUMMARY)
+        table(_summary(run, budget, method), "subnetworks", SUMMARY)
         st.caption(
             "Overlap is the share of the smaller one's edges or nodes that two folds' subnetworks have in "
-            "common; top_edge_overlap is that of their strongest edges before pruning. Choose a subtype to "
-            "see its picture."
+            "common. Point at a heading for its meaning, and choose a subtype to see its picture."
         )
     else:
         _picture(run, subtype, budget, method)
@@ -56,7 +64,7 @@ def show_subnetwork(run: Run, subtype: str) -> None:
 def _picture(run: Run, subtype: str, budget: int | None, method: str) -> None:
     centres, view = st.session_state.setdefault("centres", {}), (run.id, subtype)
     centre = centres.get(view, "")
-    found, drawing = stored.subnetwork(run, subtype, budget, method, centre)
+    found, drawing = _drawn(run, subtype, budget, method, centre)
     finding(findings.network(subtype, found))
     if centre:
         st.button(
@@ -83,6 +91,4 @@ def _picture(run: Run, subtype: str, budget: int | None, method: str) -> None:
         download(found.edges, "subnetwork", "CSV")
         download_file(found.graphml, "subnetwork.graphml", "GraphML for Cytoscape")
     with st.expander("Edges, their sources and their correlations"):
-        st.dataframe(
-            found.edges, hide_index=True, column_config=numbers("%.3f", "score", "sd", "correlation")
-        )
+        grid(found.edges, numbers("%.3f", "score", "sd", "correlation") | numbers("percent", "stability"))

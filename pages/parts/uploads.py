@@ -1,24 +1,13 @@
-"""Uploaded files on disk, and slow results that are kept until their input changes."""
+"""Uploaded files on disk."""
 
 import re
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
 
-import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-T = TypeVar("T")
-
-
-def remembered(slot: str, inputs: object, compute: Callable[[], T]) -> T:
-    """The slot's last result if `inputs` are equal to the last ones. It is private to this browser tab."""
-    memory = st.session_state.setdefault("remembered", {})
-    if slot not in memory or memory[slot][0] != inputs:
-        memory.pop(slot, None)
-        memory[slot] = inputs, compute()
-    return memory[slot][1]
+from .memory import remembered
 
 
 def on_disk(slot: str, *groups: Sequence[UploadedFile]) -> list[list[Path]]:

@@ -18,10 +18,11 @@ from core.runs.status import progress
 from core.runs.studies import STUDIES
 
 from . import stored
-from .display import chart, download, finding, numbers, table
+from .ahead import load_models_ahead
+from .display import chart, download, finding, grid, numbers, table
 from .launch import free_run_name
+from .memory import remembered
 from .text import plain
-from .uploads import remembered
 
 SCORES = ("accuracy", "macro_f1", "ece")
 
@@ -68,7 +69,7 @@ def show_missing(run: Run, model: str) -> None:
             )
             column.metric(METRICS[name].title, f"{now[name]:.3f}", change, colour, help=meaning)
         if len(changed):
-            st.dataframe(changed, hide_index=True, height=260)
+            grid(changed, height=260)
             download(changed, "changes", "Download the changed calls")
     _all_subsets(run, scores)
 
@@ -98,10 +99,12 @@ def show_degraded(run: Run, model: str) -> None:
     with st.container(horizontal=True):
         removed = st.slider("Features removed at random", 0, 95, 0, 5, format="%d%%") / 100
         noise = st.slider("Noise added, in standard deviations", 0.0, 3.0, 0.0, 0.25)
-    from core.runs.probing import degraded_predictions  # It needs torch.
+    whole = table = stored.predictions(run, model).query("repeat == 1")
+    if removed or noise:
+        with st.spinner("Running the models"):
+            from core.runs.probing import degraded_predictions  # It needs torch.
 
-    whole = stored.predictions(run, model).query("repeat == 1")
-    table = degraded_predictions(run, model, (), removed, noise)
+            table = degraded_predictions(run, model, (), removed, noise)
     calls, right = Calls.from_table(table), table["label"] == table["predicted"]
     moved = (
         table.set_index("sample")["predicted"] != whole.set_index("sample")["predicted"][table["sample"]]
@@ -116,6 +119,7 @@ def show_degraded(run: Run, model: str) -> None:
         "A removed feature takes its training mean. Where many are absent, the Predict page refits the model."
     )
     download(table, "degraded")
+    load_models_ahead(run, model)
 
 
 def show_costs(run: Run, model: str) -> None:

@@ -14,7 +14,8 @@ from core.runs.folder import Run
 from core.runs.markers import NETWORK_MODEL
 
 from . import stored
-from .display import chart, download, finding, lazy_tabs, numbers, table
+from .ahead import load_models_ahead
+from .display import chart, download, finding, grid, lazy_tabs, numbers, table
 from .text import plain
 from .what_if_cohort import hidden_layers
 
@@ -65,6 +66,7 @@ def show_patient(run: Run, model: str) -> None:
             "Her subnetwork": lambda: _subnetwork(_patient(run, NETWORK_MODEL, sample, hidden)),
         },
     )
+    load_models_ahead(run, model)
 
 
 def _next_assay(run: Run, model: str, sample: str, hidden: list[str]) -> None:
@@ -85,10 +87,9 @@ def _next_assay(run: Run, model: str, sample: str, hidden: list[str]) -> None:
             "confidence or more."
         )
     )
-    st.dataframe(
+    grid(
         advice.drop(columns="patients"),
-        hide_index=True,
-        column_config=numbers("percent", "settled", "right", "right_now"),
+        numbers("percent", "settled", "right", "right_now"),
     )
 
 

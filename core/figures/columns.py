@@ -1,0 +1,59 @@
+"""Tables' columns in plain words, for the pages and the report. Downloads keep the short names."""
+
+from ..evaluation.calls import PROBABILITY
+from ..evaluation.metrics import METRICS
+
+# A column's heading, and what it means.
+_COLUMNS = {
+    **{name: (metric.title, metric.meaning) for name, metric in METRICS.items()},
+    **{metric.title: (metric.title, metric.meaning) for metric in METRICS.values()},
+    "f1": ("F1", "The balance of missed and false calls; 1 is best."),
+    "f1_sd": ("F1's spread", "Its standard deviation between folds."),
+    "sd": ("Spread", "The score's standard deviation between folds."),
+    "scale": ("Scale", "What the numbers were in the file."),
+    "missing": ("Blank", "The share of values that are missing."),
+    "matched": ("Recognised", "Features tied to a known gene or miRNA."),
+    "linked": ("With an edge", "Features with an edge in GCOA-Net's graph."),
+    "low": ("From", "The lower end of the 95% interval."),
+    "high": ("To", "The upper end of the 95% interval."),
+    "p": ("p", "How often chance alone would give as much."),
+    "p_adjusted": ("Adjusted p", "p, allowing for the number of comparisons."),
+    "q": ("q", "p, allowing for the number of sets tested."),
+    "label": ("True class", None),
+    "predicted": ("Call", "The likeliest class."),
+    "set": ("Not ruled out", "The prediction set."),
+    "times": ("Times wrong", None),
+    "tested": ("Times tested", None),
+    "before": ("Call before", None),
+    "after": ("Call now", None),
+    "size": ("Set's size", "Its genes that are in the background."),
+    "level": ("Level", "The mean, in standard deviations from the cohort's."),
+    "stability": ("Stability", "The share of folds that also chose it."),
+    "log_loss": ("Rise in log-loss", "With the feature hidden."),
+    "f1_drop": ("Drop in F1", "With the feature hidden."),
+    "edge_overlap": ("Shared edges", "The share of the smaller subnetwork's edges that two folds share."),
+    "node_overlap": ("Shared nodes", "The share of the smaller subnetwork's nodes that two folds share."),
+    "top_edge_overlap": ("Shared top edges", "As shared edges, for the strongest ones before pruning."),
+    "best_connected": ("Best connected", "Nodes that are also among as many best-connected ones."),
+    "shift": ("Shift", "How far its molecules lie from the cohort's mean, in standard deviations."),
+    "null_shift": ("Shift by chance", "The same for other molecules with as many edges."),
+    "null_p": ("p", "How often such other molecules lie as far."),
+    "settled": ("Sure and right", "Of similar patients, the share who had a sure and right call with it."),
+    "right": ("Right with it", None),
+    "right_now": ("Right without", None),
+    "fixed_sd": ("Fixed spread", None),
+    "staged_sd": ("Staged spread", None),
+}
+
+
+def heading(column: str) -> str:
+    if column.startswith(PROBABILITY):
+        return column.removeprefix(PROBABILITY)
+    plain = column.replace("_", " ")
+    return _COLUMNS[column][0] if column in _COLUMNS else plain[:1].upper() + plain[1:]
+
+
+def meaning(column: str) -> str | None:
+    if column.startswith(PROBABILITY):
+        return "The probability of this class."
+    return _COLUMNS[column][1] if column in _COLUMNS else None

@@ -1,0 +1,49 @@
+"""Load what the next click will need while the user reads the page."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+
+import streamlit as st
+
+from core.errors import InputError
+from core.runs.folder import Run
+
+
+@st.cache_resource(show_spinner=False, max_entries=20)
+def ahead(name: str, _work: Callable[[], object]) -> None:
+    """Start the work once for each name. Should it fail, the view that needs it says why."""
+
+    def quietly() -> None:
+        with suppress(InputError, OSError):
+            _work()
+
+    threading.Thread(target=quietly, daemon=True).start()
+
+
+def load_views_ahead() -> None:
+    """The libraries and tables behind the biomarkers' views. None of them is torch."""
+
+    def work() -> None:
+        from core.knowledge import gene_sets, genes
+
+        for module in "core.figures.network", "core.figures.pathways":
+            import_module(module)
+        gene_sets.gene_sets(gene_sets.SHIPPED[0])
+        genes.match_genes([""])
+
+    ahead("views", work)
+
+
+def load_models_ahead(run: Run, model: str) -> None:
+    """For a view whose controls run the folds' models."""
+
+    def work() -> None:
+        from core.runs.probing import fold_model
+
+        for fit in run.folds(model):
+            if fit.repeat == 1:
+                fold_model(run, fit)
+
+    ahead(f"folds {run.id} {model}", work)
