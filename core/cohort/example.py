@@ -1,5 +1,7 @@
 """The example cohort: 664 breast tumours from The Cancer Genome Atlas."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pandas as pd
 
 from ..knowledge.graph import Kind
@@ -19,11 +21,14 @@ _CAVEATS = (
 )
 
 
+def _read_layer(kind: Kind) -> Layer:
+    values = pd.read_csv(_FOLDER / f"{kind}.tsv.gz", sep="\t", index_col=0, low_memory=False)
+    return Layer(kind, values.T, {"scale": _LAYERS[kind]})
+
+
 def read_example() -> Cohort:
-    layers: dict[str, Layer] = {
-        kind: Layer(kind, pd.read_csv(_FOLDER / f"{kind}.tsv.gz", sep="\t", index_col=0).T, {"scale": scale})
-        for kind, scale in _LAYERS.items()
-    }
+    with ThreadPoolExecutor() as readers:
+        layers: dict[str, Layer] = dict(zip(_LAYERS, readers.map(_read_layer, _LAYERS), strict=True))
     samples = pd.read_csv(_FOLDER / "samples.tsv", sep="\t", index_col=0, dtype={"site": "str"})
     report = Report()
     for text in _CAVEATS:

@@ -16,7 +16,7 @@ from ..models.differentiable import Differentiable
 from ..models.gcoanet.model import GcoaNet
 from ..models.preprocessing import Inputs
 
-STEPS, EDGE_STEPS = 12, 4
+EDGE_STEPS = 4
 
 
 def integrated_gradients(model: Differentiable, inputs: Inputs, target: int) -> list[np.ndarray]:
@@ -24,7 +24,9 @@ def integrated_gradients(model: Differentiable, inputs: Inputs, target: int) -> 
 
     The path starts at the training means. Her context, such as her neighbours in MOGOLA, stays fixed.
     """
-    return _attribute(IntegratedGradients, model, inputs, STEPS, target=target, n_steps=STEPS)
+    return _attribute(
+        IntegratedGradients, model, inputs, model.path_steps, target=target, n_steps=model.path_steps
+    )
 
 
 def patient_evidence(model: Differentiable, inputs: Inputs, targets: np.ndarray) -> np.ndarray:

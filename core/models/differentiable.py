@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
 import torch
@@ -22,6 +22,9 @@ class Differentiable(Model, Generic[N]):
 
     The context holds whatever else belongs to a patient, a row each, starting with her layer mask.
     """
+
+    # The points at which Integrated Gradients takes the slope.
+    path_steps: ClassVar[int] = 12
 
     def patients_per_pass(self) -> int:
         return 2048

@@ -1,6 +1,7 @@
 """A run's biomarkers and subnetworks, from the attributions that its folds stored."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 
 import pandas as pd
@@ -60,13 +61,11 @@ def agreement(run: Run, subtype: str, layer: str) -> pd.DataFrame:
     ranks = {}
     for model in run.finished_models():
         for method in methods(run, model):
-            if method != "ablation-f1" and not (
-                METHODS[method].table == "ablation" and lacking_ablation(run, model)
-            ):
-                rows = biomarkers(run, [model], subtype, method).query("layer == @layer")
-                ranks[f"{title(model)} · {METHODS[method].title}"] = rows.set_index(["feature", "symbol"])[
-                    "rank"
-                ]
+            pending = METHODS[method].table == "ablation" and lacking_ablation(run, model)
+            if method != "ablation-f1" and not pending:
+                with suppress(InputError):  # The model did not use this layer, or saw none of the class.
+                    rows = _ranked(run, model, subtype, method, layer).set_index(["feature", "symbol"])
+                    ranks[f"{title(model)} · {METHODS[method].title}"] = rows["rank"]
     table = pd.DataFrame(ranks)
     return table.loc[(table**-0.5).sum(axis=1).nlargest(AGREEMENT_TOP).index].droplevel("feature")
 
@@ -111,13 +110,15 @@ def subnetwork_summary(run: Run, budget: int | None = None, method: str = "") ->
 
 
 @lru_cache(128)
-def _ranked(run: Run, model: str, subtype: str | None, method: str) -> pd.DataFrame:
+def _ranked(run: Run, model: str, subtype: str | None, method: str, layer: str = "") -> pd.DataFrame:
     if METHODS[method].table == "ablation" and (fits := lacking_ablation(run, model)):
         from .fitting import run_ablation  # It needs torch.
 
         for fit in fits:
             run_ablation(run, fit, "cpu")
     scores = _stored(run, model, METHODS[method].table)
+    if layer and (scores := scores[scores["layer"] == layer]).empty:
+        raise InputError(f"The model '{model}' did not use the layer '{layer}'.")
     if subtype is not None:
         scores = whole_cohort(scores) if subtype.strip() == WHOLE_COHORT else _of_class(run, scores, subtype)
     return rank_biomarkers(scores, run.cohort().graph.nodes, METHODS[method])

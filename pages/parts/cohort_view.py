@@ -1,5 +1,7 @@
 """A cohort's quality, import report and graph."""
 
+from functools import partial
+
 import streamlit as st
 
 from core.cohort import quality
@@ -7,7 +9,7 @@ from core.cohort.cohort import Cohort
 from core.cohort.copies import MOST_FEATURES
 from core.figures import quality as figures
 
-from .display import chart, download, finding, numbers, table
+from .display import chart, download, finding, lazy_tabs, numbers, table
 from .memory import remembered
 from .text import plain
 
@@ -23,13 +25,8 @@ def cohort_summary(cohort: Cohort, key: str) -> None:
 
 
 def cohort_details(cohort: Cohort, key: str) -> None:
-    quality_tab, report_tab, graph_tab = st.tabs(["Quality", "Import report", "Graph"])
-    with quality_tab:
-        _quality(cohort, key)
-    with report_tab:
-        _report(cohort, key)
-    with graph_tab:
-        _graph(cohort, key)
+    views = {"Quality": _quality, "Import report": _report, "Graph": _graph}
+    lazy_tabs(f"{key}-details", {name: partial(view, cohort, key) for name, view in views.items()})
 
 
 def _quality(cohort: Cohort, key: str) -> None:

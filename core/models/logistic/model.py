@@ -34,6 +34,8 @@ class JoinedLinear(nn.Module):
 class Logistic(LogisticSettings, Differentiable[JoinedLinear]):
     """L2-penalised multinomial logistic regression on every standardised feature."""
 
+    path_steps = 2
+
     def _make_network(self, training: Cohort) -> JoinedLinear:
         return JoinedLinear(sum(self.scaler_.sizes), len(self.classes_))
 
