@@ -9,7 +9,7 @@ from core.runs.status import status
 from pages.parts import stored
 from pages.parts.biology_views import show_hubs, show_pathways
 from pages.parts.choices import choose_model, choose_subtype
-from pages.parts.controls import linked
+from pages.parts.controls import choose
 from pages.parts.display import lazy_tabs
 from pages.parts.marker_views import Choice, show_agreement, show_heat_map, show_rankings
 from pages.parts.sidebar import chosen_run
@@ -28,11 +28,11 @@ run_state(run)
 require_results(run, weights=True)
 with st.container(horizontal=True):
     subtype, model = choose_subtype(run), choose_model(run)
-    method = st.selectbox(
+    method = choose(
         "Method",
+        "method",
         markers.methods(run, model),
         format_func=lambda name: METHODS[name].title,
-        **linked("method"),
         width=260,
     )
 if run.settings.shuffle_labels or not stored.informative(run, model):

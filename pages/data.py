@@ -6,7 +6,7 @@ from core.cohort.store import cohort_id, cohort_names, read_cohort
 from core.storage import ROOT
 from pages.parts.catalogue import catalogue_form
 from pages.parts.cohort_view import cohort_details, cohort_summary
-from pages.parts.controls import linked
+from pages.parts.controls import choose
 from pages.parts.display import tabs
 from pages.parts.import_form import import_form
 from pages.parts.memory import remembered
@@ -14,7 +14,7 @@ from pages.parts.memory import remembered
 
 def show_cohort() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox("Cohort", cohort_names(), **linked("cohort"), width=300)
+        name = choose("Cohort", "cohort", cohort_names(), width=300)
         if st.button("Train on it", type="primary", icon=":material/play_arrow:"):
             st.session_state.update({"new-cohort": name, "show_tab": "New run"})
             st.switch_page(ROOT / "pages" / "runs.py")

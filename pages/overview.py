@@ -6,7 +6,8 @@ from core.figures import findings
 from core.figures.comparison import fold_plot
 from core.figures.quality import class_sizes
 from core.figures.what_if import missing_layers
-from core.runs import results, what_if
+from core.models.registry import title
+from core.runs import markers, results, what_if
 from pages.parts import stored
 from pages.parts.choices import best_model
 from pages.parts.display import chart, finding, link, table
@@ -43,12 +44,22 @@ if models := run.finished_models():
         link("reliability", "See the reliability")
     with right:
         st.subheader("Which molecules carry it")
+        trusted = stored.informative(run, best) and not run.settings.shuffle_labels
+        leading = markers.leading_markers(run, best, 3) if trusted else {}
         st.markdown(
-            "Each subtype has its own markers, and GCOA-Net links them to their regulators. Open a subtype:"
+            plain(
+                f"{title(best)} relies most on these. " * bool(leading)
+                + "Open a subtype for its markers and their regulators."
+            )
         )
-        with st.container(horizontal=True):
+        with st.container(gap=None):
             for subtype in run.classes:
-                link("biomarkers", subtype, "hub", subtype=subtype)
+                link(
+                    "biomarkers",
+                    f"{subtype}: {', '.join(leading.get(subtype, ()))}".removesuffix(": "),
+                    "hub",
+                    subtype=subtype,
+                )
     left, right = st.columns(2, border=True)
     with left:
         st.subheader("What if an assay is missing")

@@ -42,7 +42,7 @@ def load(run: Run, model: str) -> "Predictor":
 
 def with_run(run: Run) -> None:
     model = choose_final(run)
-    predict_form(run.layers, lambda: load(run, model))
+    predict_form(run.layers, lambda: load(run, model), run.cohort())
     ahead(f"predictor {run.id} {model}", lambda: load(run, model))
 
 
@@ -53,6 +53,8 @@ def with_file() -> None:
         path = on_disk("saved model", [file])[0][0]
         predictor = remembered("saved predictor", path, lambda: from_file(path))
         predict_form(list(predictor.templates), lambda: predictor)
+    else:
+        st.info("Drop in a file from **Save this model**, made here or on another machine.")
 
 
 def save(run: Run) -> None:

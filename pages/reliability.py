@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from core.errors import counted
 from core.evaluation import calibration
 from core.evaluation.calls import Calls
 from core.evaluation.conformal import fewest_for_guarantee
@@ -14,6 +15,7 @@ from core.runs import reliability
 from core.runs.folder import Run
 from pages.parts import stored
 from pages.parts.choices import choose_model
+from pages.parts.controls import linked
 from pages.parts.display import chart, download, finding, grid, lazy_tabs, numbers, table
 from pages.parts.sidebar import chosen_run
 from pages.parts.text import plain
@@ -58,7 +60,9 @@ def show_calibration(run: Run, model: str) -> None:
 
 
 def show_deferral(run: Run, model: str) -> None:
-    target = st.slider("Share of patients to call", 20, 99, 80, format="%d%%", width=400) / 100
+    target = (
+        st.slider("Share of patients to call", 20, 99, 80, format="%d%%", **linked("called"), width=400) / 100
+    )
     rows = reliability.abstention(run, [model], sorted({target, *reliability.COVERAGES}, reverse=True))
     st.markdown(plain(findings.deferral(rows[rows["target"] == target])))
     left, right = st.columns(2, gap="large")
@@ -89,7 +93,16 @@ def show_deferral(run: Run, model: str) -> None:
 def show_sets(run: Run, model: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         level = (
-            st.slider("How often the set should hold the truth", 50, 99, 95, format="%d%%", width=400) / 100
+            st.slider(
+                "How often the set should hold the truth",
+                50,
+                99,
+                95,
+                format="%d%%",
+                **linked("level"),
+                width=400,
+            )
+            / 100
         )
         by_class = st.toggle("In each class", help="Keep the level for each class, and not just on average.")
     rows = reliability.conformal(run, [model], level, by_class=by_class)
@@ -115,11 +128,11 @@ def show_sets(run: Run, model: str) -> None:
 
 
 def show_mistakes(run: Run, model: str) -> None:
-    sure = st.slider("At least this sure", 50, 99, 90, format="%d%%", width=400) / 100
+    sure = st.slider("At least this sure", 50, 99, 90, format="%d%%", **linked("sure"), width=400) / 100
     rows = reliability.confidently_wrong(stored.predictions(run, model), sure)
     st.markdown(
-        f"{rows['sample'].nunique():,} patients got a wrong call with {sure:.0%} confidence or more. Check "
-        "their labels and their samples: a mix-up looks just like this."
+        f"{counted(rows['sample'].nunique(), 'patient(s)')} got a wrong call with {sure:.0%} confidence or "
+        "more. Check their labels and their samples: a mix-up looks just like this."
     )
     table(rows, "mistakes", numbers("percent", "confidence") | {"model": None})
 
@@ -138,10 +151,12 @@ def _repeats(run: Run, model: str) -> float:
 
 
 run = chosen_run()
-st.title("Reliability")
+header = st.container(horizontal=True, vertical_alignment="bottom")
+header.title("Reliability")
 run_state(run)
 require_results(run)
-model = choose_model(run)
+with header:
+    model = choose_model(run)
 finding(findings.trust(model, stored.predictions(run, model), stored.coverage(run, model)))
 lazy_tabs(
     "reliability-tab",

@@ -10,10 +10,12 @@ from pages.parts.what_if_cohort import show_costs, show_degraded, show_missing
 from pages.parts.what_if_patient import show_patient
 
 run = chosen_run()
-st.title("What if")
+header = st.container(horizontal=True, vertical_alignment="bottom")
+header.title("What if")
 run_state(run)
 require_results(run)
-model = choose_model(run)
+with header:
+    model = choose_model(run)
 lazy_tabs(
     "what-if-tab",
     {

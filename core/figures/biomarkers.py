@@ -32,7 +32,7 @@ def marker_bars(markers: pd.DataFrame) -> go.Figure:
             hoverinfo="text",
         )
     figure.update_yaxes(named_ticks(markers["symbol"]), range=[len(markers) - 0.4, -0.6], showgrid=False)
-    return figure.update_layout(showlegend=True, barmode="overlay")
+    return figure.update_xaxes(nticks=4, tickangle=0).update_layout(showlegend=True, barmode="overlay")
 
 
 def value_boxes(values: pd.Series, labels: pd.Series, classes: Sequence[str]) -> go.Figure:

@@ -1,5 +1,6 @@
 """Figures and tables that compare models."""
 
+import textwrap
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,7 +11,20 @@ from ..evaluation.calls import Calls
 from ..evaluation.comparison import LEVEL
 from ..evaluation.metrics import METRICS
 from ..models.registry import title
-from .style import GREY, HIGH, class_colour, model_colour, named_ticks, new_figure, text, with_spread
+from .columns import heading
+from .style import (
+    GREY,
+    HIGH,
+    class_colour,
+    legend_below_curves,
+    model_colour,
+    named_ticks,
+    new_figure,
+    text,
+    with_spread,
+)
+
+MOST_LEVEL_LABELS = 5
 
 
 def leaderboard(summary: pd.DataFrame) -> pd.DataFrame:
@@ -49,11 +63,12 @@ def class_curves(curves: pd.DataFrame, classes: Sequence[str], *, roc: bool) -> 
     for name, rows in curves.groupby("class"):
         line = {"color": class_colour(name, classes), "shape": "linear" if roc else "vh"}
         figure.add_scatter(x=rows[x], y=rows[y], mode="lines", name=text(name), line=line)
+    legend_below_curves(figure, right=roc)
     return figure.update_xaxes(range=[-0.02, 1.02]).update_yaxes(range=[0, 1.02])
 
 
 def survival_curves(curves: pd.DataFrame, classes: Sequence[str], time: str) -> go.Figure:
-    figure = new_figure(x=text(time), y="Share without the event", height=440)
+    figure = new_figure(x=text(heading(time)), y="Share without the event", height=440)
     for name, rows in curves.groupby("group"):
         figure.add_scatter(
             x=[0, *rows["time"]],
@@ -123,7 +138,11 @@ def confusion_matrix(calls: Calls) -> go.Figure:
     hints = [f"{names[row]} called as {names[column]}" for row, column in zip(true, called, strict=True)]
     marker = {"symbol": "square", "size": min(44, 240 // len(names) + 8), "color": "rgba(0,0,0,0)"}
     figure.add_scatter(x=called, y=true, mode="markers", marker=marker, hovertext=hints, hoverinfo="text")
-    figure.update_xaxes(named_ticks(calls.classes), showgrid=False, range=[-0.5, len(names) - 0.5])
+    across = named_ticks(calls.classes) | {"ticklabeloverflow": "allow"}
+    if len(names) <= MOST_LEVEL_LABELS:
+        lines = (textwrap.wrap(name, 9, max_lines=3, placeholder="…") for name in calls.classes)
+        across |= {"tickangle": 0, "ticktext": ["<br>".join(map(text, each)) for each in lines]}
+    figure.update_xaxes(across, showgrid=False, range=[-0.5, len(names) - 0.5])
     return figure.update_yaxes(
         named_ticks(calls.classes), range=[len(names) - 0.5, -0.5], showgrid=False
     ).update_layout(margin_t=10)

@@ -72,7 +72,7 @@ class Drawing:
             mode="markers+text",
             text=[f"<b>{text(row.label)}</b>" if row.bold else text(row.label) for row in nodes.itertuples()],
             textposition="top center",
-            textfont={"size": FONT, "shadow": "auto"},
+            textfont={"size": FONT},
             marker={
                 "symbol": nodes["shape"],
                 "size": nodes["size"],

@@ -89,7 +89,7 @@ def term_network(terms: pd.DataFrame, *, by_cluster: bool) -> go.Figure:
         y=row[place == 0] - 0.43,
         text=labels,
         mode="text",
-        textfont={"size": 13, "shadow": "auto"},
+        textfont={"size": 13},
         hoverinfo="skip",
     )
     figure.update_xaxes(visible=False, range=[-0.5, ACROSS - 0.5]).update_layout(

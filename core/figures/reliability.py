@@ -6,7 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..models.registry import title
-from .style import GREY, faded, model_colour, new_figure
+from .style import GREY, faded, legend_below_curves, model_colour, new_figure
 
 MOST_CURVES = 7
 
@@ -85,5 +85,6 @@ def coverage_curves(curves: Mapping[str, pd.DataFrame], chosen: str) -> go.Figur
             line=line,
             hovertemplate="%{y:.1%}",
         )
+    legend_below_curves(figure)
     figure.update_layout(hovermode="x unified", legend_traceorder="normal")
     return figure.update_xaxes(tickformat=".0%").update_yaxes(tickformat=".0%")

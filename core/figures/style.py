@@ -64,6 +64,12 @@ def new_figure(x: str = "", y: str = "", height: int = 400) -> go.Figure:
     return go.Figure(layout=layout)
 
 
+def legend_below_curves(figure: go.Figure, *, right: bool = False) -> None:
+    """For curves that hug the top: above them, a wrapped legend would squeeze a narrow figure."""
+    corner = {"x": 0.98, "xanchor": "right"} if right else {"x": 0.02}
+    figure.update_layout(legend={"orientation": "v", "y": 0.02, **corner}, margin_t=10)
+
+
 def named_ticks(names: Sequence[object]) -> dict[str, object]:
     """Labels for the positions 0, 1, ... Unlike categories, they may repeat or look like numbers."""
     return {

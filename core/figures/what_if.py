@@ -27,10 +27,9 @@ def subset_table(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
 def missing_layers(scores: pd.DataFrame, layers: int) -> str:
     """From one model's scores by subset, which begin with all layers and then all but one."""
     whole = f"From every layer, {title(scores['model'].iloc[0])} gets {scores['accuracy'].iloc[0]:.1%} right."
-    worst = scores.iloc[1 : 1 + layers].nsmallest(1, "accuracy").itertuples()
-    return whole + "".join(
-        f" With the costliest one lost, it gets {row.accuracy:.1%} from {row.layers}." for row in worst
-    )
+    for row in scores.iloc[1 : 1 + layers].nsmallest(1, "accuracy").itertuples():
+        whole += f" The worst loss of one layer leaves {row.layers}, and {row.accuracy:.1%}."
+    return whole
 
 
 def probability_bars(

@@ -63,6 +63,10 @@ def predict(predictor: Predictor, cohort: Cohort, *, align: bool = False, level:
 
 
 def headline(calls: pd.DataFrame) -> str:
+    if len(calls) == 1 and (only := calls.iloc[0])["status"] == "called":
+        return (
+            f"{only['sample']} is called {only['predicted']}, at {only[PROBABILITY + only['predicted']]:.0%}."
+        )
     counts = calls["status"].value_counts().reindex(["called", "deferred", "refused"], fill_value=0)
     reasons = calls.loc[calls["status"] == "refused", "reason"].mode()
     verbs = {"called": "got a call", "deferred": "[is|are] deferred as unsure", "refused": "[is|are] refused"}

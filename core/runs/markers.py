@@ -56,6 +56,16 @@ def biomarkers(
     return pd.concat(tables, names=["model"]).reset_index("model").reset_index(drop=True)
 
 
+def leading_markers(run: Run, model: str, count: int) -> dict[str, list[str]]:
+    """For each class, the strongest features of any layer. It is empty unless attributions are stored."""
+    if "integrated" not in methods(run, model):
+        return {}
+    scores = _stored(run, model, "features").groupby(["class", "layer", "feature"])["integrated"].sum()
+    best = scores[scores > 0].sort_values(ascending=False).groupby("class").head(2 * count).reset_index()
+    symbols = best.merge(run.cohort().graph.nodes).drop_duplicates(["class", "symbol"])
+    return {name: rows["symbol"].head(count).tolist() for name, rows in symbols.groupby("class")}
+
+
 def agreement(run: Run, subtype: str, layer: str) -> pd.DataFrame:
     """The most agreed-on markers' ranks: a row for each, and a column for each model and method at hand."""
     ranks = {}

@@ -1,7 +1,6 @@
 """Choices that are remembered from page to page."""
 
 import pandas as pd
-import streamlit as st
 
 from core.evaluation.metrics import METRICS, summarise
 from core.explain.biomarkers import WHOLE_COHORT
@@ -10,7 +9,7 @@ from core.models.registry import title
 from core.runs.folder import Run
 
 from . import stored
-from .controls import linked
+from .controls import choose
 
 
 def best_model(run: Run) -> str:
@@ -18,26 +17,14 @@ def best_model(run: Run) -> str:
 
 
 def choose_model(run: Run) -> str:
-    models = run.finished_models()
-    first = models.index(best_model(run))
-    return st.selectbox("Model", models, first, format_func=title, **linked("model"), width=260)
+    return choose("Model", "model", run.finished_models(), best_model(run), format_func=title, width=260)
 
 
 def choose_subtype(run: Run) -> str:
-    return st.selectbox(
-        "Subtype",
-        [*run.classes, WHOLE_COHORT],
-        format_func=lambda name: "Whole cohort" if name == WHOLE_COHORT else name,
-        **linked("subtype"),
-        width=260,
-    )
+    names = {name: name for name in run.classes} | {WHOLE_COHORT: "Whole cohort"}
+    return choose("Subtype", "subtype", list(names), format_func=names.__getitem__, width=260)
 
 
 def choose_metric(scores: pd.DataFrame) -> str:
-    return st.selectbox(
-        "Score",
-        scores["metric"].unique().tolist(),
-        format_func=lambda name: METRICS[name].title,
-        **linked("metric"),
-        width=260,
-    )
+    metrics = scores["metric"].unique().tolist()
+    return choose("Score", "metric", metrics, format_func=lambda name: METRICS[name].title, width=260)

@@ -1,15 +1,38 @@
 """Widgets made from declared settings, and the options of those that keep their value."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
 
 from core.settings import Setting
 
+from .text import plain
+
 
 def linked(key: str) -> dict[str, Any]:
     """For a choice that is part of the page's address, and is kept from page to page."""
     return {"key": key, "bind": "query-params", "persist_state": "session"}
+
+
+def choose(label: str, key: str, options: Sequence[str], default: str = "", **details: Any) -> str:
+    """A choice that the address always names. `st.session_state[key]` holds it once one is made.
+
+    Streamlit's own binding leaves a default out of the address, and ours change as runs and models finish.
+    """
+    state, box, written = st.session_state, f"{key}-box", f"{key}-written"
+    if (asked := st.query_params.get(key)) and asked != state.get(written):
+        state[key] = asked
+        if asked not in options:
+            st.toast(plain(f"The link names a {label.lower()} that is not here: '{asked}'."))
+    state[box] = state[key] if state.get(key) in options else default or options[0]
+    chosen = st.selectbox(
+        label, options, key=box, on_change=lambda: state.update({key: state[box]}), **details
+    )
+    if asked != chosen:
+        st.query_params[key] = chosen
+    state[written] = chosen
+    return chosen
 
 
 def controls(owner: str, settings: dict[str, Setting]) -> dict[str, Any]:

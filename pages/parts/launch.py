@@ -79,7 +79,7 @@ def start_run(name: str, settings: RunSettings) -> None:
     except InputError as error:
         st.error(plain(error))
     else:
-        st.session_state.update({"launched": run.name, "show_tab": "Results"})
+        st.session_state.update({"run": run.name, "show_tab": "Results"})
         st.session_state.pop("new-name", None)
         st.rerun()
 

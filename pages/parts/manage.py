@@ -23,7 +23,7 @@ def manage_form(run: Run) -> None:
         name, comment = st.text_input("Name", run.name), st.text_area("Note", run.comment)
         if st.form_submit_button("Save"):
             try:
-                st.session_state["launched"] = control.annotate(control.rename(run, name), comment).name
+                st.session_state["run"] = control.annotate(control.rename(run, name), comment).name
             except InputError as error:
                 st.error(plain(error))
             else:
@@ -67,6 +67,6 @@ def _sharing(run: Run) -> None:
         file, name = st.file_uploader("A packed run"), st.text_input("Its name here", placeholder="As it was")
         if st.button("Add it", disabled=not file) and file:
             st.session_state.update(
-                launched=unpack(on_disk("packed", [file])[0][0], name).name, show_tab="Results"
+                run=unpack(on_disk("packed", [file])[0][0], name).name, show_tab="Results"
             )
             st.rerun()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 import streamlit as st
 
+from core.errors import counted
 from core.explain.biomarkers import METHODS, TOP
 from core.figures import biomarkers as figures
 from core.figures import findings
@@ -43,7 +44,7 @@ def show_rankings(choice: Choice) -> None:
         with columns[place % len(columns)]:
             st.markdown(f"**{plain(layer)}**")
             if bar := chart(
-                figures.marker_bars(rows.head(SHOWN)),
+                figures.marker_bars(rows.head(SHOWN)).update_layout(showlegend=False, margin_t=0),
                 f"markers-{place}",
                 "The layer's strongest markers",
                 clickable=True,
@@ -53,8 +54,8 @@ def show_rankings(choice: Choice) -> None:
                 st.caption(f"Two folds share {shared:.0%} of their top lists.")
     st.caption(
         f"{method.title} {method.meaning}. A bar is the mean over patients that the model had not seen, and "
-        "the line ± one standard deviation between folds. Colour says whether the feature is high or low in "
-        "the subtype. Click a bar to see its values."
+        "the line ± one standard deviation between folds. A feature is :orange[**high**] or :blue[**low**] "
+        "in the subtype. Click a bar to see its values."
     )
     if wanted := st.text_input(
         "Find a marker", placeholder="A symbol, an old symbol or part of a name", width=400
@@ -120,7 +121,7 @@ def show_agreement(choice: Choice) -> None:
     ranks = markers.agreement(choice.run, choice.subtype, layer)
     agreed = ranks.index[(ranks <= TOP).all(axis=1)]
     finding(
-        f"{len(agreed)} of these markers are in the top {TOP} of all {ranks.shape[1]} rankings"
+        counted(len(agreed), f"of these markers [is|are] in the top {TOP} of all {ranks.shape[1]} rankings")
         + (f": {', '.join(agreed)}." if len(agreed) else ".")
     )
     chart(figures.rank_grid(ranks), "agreement", "Each marker's rank by model and method")

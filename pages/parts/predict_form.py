@@ -10,6 +10,7 @@ import streamlit as st
 from core.cohort.cohort import Cohort
 from core.errors import AmbiguityError, InputError
 from core.evaluation.calls import Calls
+from core.figures.columns import heading
 from core.figures.comparison import confusion_matrix
 from core.figures.what_if import probability_bars
 from core.importing.newcomers import read_newcomers
@@ -27,10 +28,13 @@ from .uploads import on_disk
 
 if TYPE_CHECKING:
     from core.prediction.predictor import Predictor
+    from core.prediction.scoring import Prediction
 
 
-def predict_form(layers: Sequence[str], predictor: Callable[[], "Predictor"]) -> None:
-    """The predictor, and with it torch, is loaded only once there is a file."""
+def predict_form(
+    layers: Sequence[str], predictor: Callable[[], "Predictor"], own: Cohort | None = None
+) -> None:
+    """The form does not wait for the predictor to load. `own` is its training cohort."""
     columns = st.columns(min(3, len(layers)))
     uploads = [
         columns[place % len(columns)].file_uploader(plain(layer), accept_multiple_files=True)
@@ -46,6 +50,8 @@ def predict_form(layers: Sequence[str], predictor: Callable[[], "Predictor"]) ->
     )
     if not any(uploads):
         st.info("Drop in the measurements of one patient or a whole cohort. Any layer may be left out.")
+        if own and st.toggle("Try it on a training sample", key="try"):
+            _try(predictor(), own)
         return
     *files, label_files = on_disk("newcomers", *uploads, sheets)
     declared, requests = {key: each for key, each in settings_of(LayerRequest).items() if key != "kind"}, {}
@@ -76,7 +82,30 @@ def _show(
         return cohort, scoring.predict(predictor, cohort, align=align)
 
     cohort, found = remembered("prediction", (predictor, requests, labels, column, align), work)
-    calls, classes = found.calls, predictor.model.classes_.tolist()
+    classes = predictor.model.classes_.tolist()
+    _calls(found, classes)
+    if labels:
+        _validate(found.calls, cohort, classes)
+    with st.expander("What was done to the files"):
+        st.markdown("\n".join(f"- {plain(note)}" for note in cohort.report.notes))
+
+
+def _try(predictor: "Predictor", own: Cohort) -> None:
+    from core.prediction import scoring
+
+    sample = st.selectbox(
+        "Sample", own.ids, format_func=lambda name: f"{name} ({own.labels[name]})", width=400
+    )
+    st.caption(
+        "The model was trained on this sample, so this shows the output and says nothing of its accuracy."
+    )
+    _calls(scoring.predict(predictor, own.take([sample])), own.classes)
+
+
+def _calls(found: "Prediction", classes: list[str]) -> None:
+    from core.prediction import scoring
+
+    calls = found.calls
     finding(scoring.headline(calls))
     for note in found.notes:
         st.caption(plain(note))
@@ -86,11 +115,10 @@ def _show(
             "new-patient",
             "The patient's probabilities",
         )
+        for column in "set", "evidence_for", "evidence_against", "reason":
+            if said := calls[column][0]:
+                st.markdown(f"**{heading(column)}:** {plain(said)}")
     table(calls.dropna(axis=1, how="all"), "calls", numbers("%.2f", *calls.filter(regex="^p:")))
-    if labels:
-        _validate(calls, cohort, classes)
-    with st.expander("What was done to the files"):
-        st.markdown("\n".join(f"- {plain(note)}" for note in cohort.report.notes))
 
 
 def _validate(calls: pd.DataFrame, cohort: Cohort, classes: list[str]) -> None:

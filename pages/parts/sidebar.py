@@ -6,6 +6,7 @@ from core.runs.control import launch_example
 from core.runs.folder import Run, list_runs
 from core.runs.status import progress
 
+from .controls import choose
 from .text import plain
 
 
@@ -15,12 +16,8 @@ def choose_run() -> None:
             launch_example()
         runs, problems = list_runs()
         by_name = {run.name: run for run in runs}
-        if launched := st.session_state.pop("launched", None):
-            st.session_state["run"] = launched
-        if st.session_state.get("run", runs[0].name) not in by_name:  # It was renamed or deleted.
-            st.session_state["run"] = runs[0].name
-        run = by_name[st.selectbox("Run", list(by_name), key="run", bind="query-params")]
-        st.session_state["chosen_run"] = run
+        run = by_name[choose("Run", "run", list(by_name))]
+        st.session_state.update(run=run.name, chosen_run=run)  # A newer run does not take its place.
         seen = _milestone(run)
         st.fragment(_watch, run_every=1 if progress(run).status.active else None)(run, seen)
         for problem in problems:

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from core.errors import counted
 from core.evaluation.calls import Calls
 from core.evaluation.metrics import METRICS
 from core.figures import what_if as figures
@@ -19,6 +20,7 @@ from core.runs.studies import STUDIES
 
 from . import stored
 from .ahead import load_models_ahead
+from .controls import linked
 from .display import chart, download, finding, grid, numbers, table
 from .launch import free_run_name
 from .memory import remembered
@@ -30,7 +32,7 @@ SCORES = ("accuracy", "macro_f1", "ece")
 def hidden_layers(layers: list[str], key: str) -> list[str]:
     """A switch for each layer. Returns those that are off."""
     with st.container(horizontal=True):
-        return [layer for layer in layers if not st.toggle(plain(layer), True, key=f"{key}-{layer}")]
+        return [layer for layer in layers if not st.toggle(plain(layer), True, **linked(f"{key}-{layer}"))]
 
 
 def show_missing(run: Run, model: str) -> None:
@@ -44,7 +46,7 @@ def show_missing(run: Run, model: str) -> None:
         finding(
             f"From {shown}, {title(model)} gets {with_spread(now['accuracy'], now['accuracy_sd'], '.1%')} "
             f"right, against {whole['accuracy']:.1%} from every layer. The call changes for "
-            f"{changed['sample'].nunique():,} patients."
+            f"{counted(changed['sample'].nunique(), 'patient(s)')}."
         )
     else:
         finding(
@@ -97,8 +99,10 @@ def _all_subsets(run: Run, scores: pd.DataFrame) -> None:
 
 def show_degraded(run: Run, model: str) -> None:
     with st.container(horizontal=True):
-        removed = st.slider("Features removed at random", 0, 95, 0, 5, format="%d%%") / 100
-        noise = st.slider("Noise added, in standard deviations", 0.0, 3.0, 0.0, 0.25)
+        removed = (
+            st.slider("Features removed at random", 0, 95, 0, 5, format="%d%%", **linked("removed")) / 100
+        )
+        noise = st.slider("Noise added, in standard deviations", 0.0, 3.0, 0.0, 0.25, **linked("noise"))
     whole = table = stored.predictions(run, model).query("repeat == 1")
     if removed or noise:
         with st.spinner("Running the models"):
@@ -109,10 +113,16 @@ def show_degraded(run: Run, model: str) -> None:
     moved = (
         table.set_index("sample")["predicted"] != whole.set_index("sample")["predicted"][table["sample"]]
     ).sum()
+    accuracy = with_spread(right.mean(), right.groupby(table["fold"]).mean().std(), ".1%")
+    change = (
+        f"On the data as measured it gets {Calls.from_table(whole).correct.mean():.1%}; "
+        f"{counted(moved, 'call(s) [changes|change]')}."
+        if removed or noise
+        else "Move a slider to make the data worse."
+    )
     finding(
-        f"{title(model)} gets {with_spread(right.mean(), right.groupby(table['fold']).mean().std(), '.1%')} "
-        f"right, against {Calls.from_table(whole).correct.mean():.1%} on the data as measured, and is "
-        f"{calls.confidence.mean():.1%} sure on average. {moved:,} calls change."
+        f"{title(model)} gets {accuracy} right, and is {calls.confidence.mean():.1%} sure on average. "
+        f"{change}"
     )
     chart(confusion_matrix(calls), "degraded", "True against called classes")
     st.caption(

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from core.cohort.cohort import make_cohort
 from core.cohort.store import load_cohort, save_cohort
 from core.runs import control
+from core.runs.create import create_run
 from core.runs.folder import open_run
 from core.runs.settings import RunSettings
 from core.runs.status import status
@@ -124,7 +125,7 @@ def test_a_layer_is_switched_off_and_a_new_patient_is_scored(run, browser_page, 
     go(page, "Predict")
     tables(patients=3, seed=9)[0]["mrna"].values[:1].T.to_csv(tmp_path / "patient.csv")
     page.locator("input[type=file]").first.set_input_files(tmp_path / "patient.csv")
-    expect(page.get_by_text("1 sample got a call")).to_be_visible()
+    expect(page.get_by_text(re.compile("is called [ABC], at"))).to_be_visible()
     drawn(page, "new-patient")
     page.get_by_test_id("stSidebarNav").get_by_role("link", name="Overview").click()
     with page.expect_download() as download:
@@ -132,3 +133,22 @@ def test_a_layer_is_switched_off_and_a_new_patient_is_scored(run, browser_page, 
     page.set_content(download.value.path().read_text("utf-8"))
     expect(page.locator(".main-svg").first).to_be_visible()
     expect(page.get_by_role("heading", name="Methods")).to_be_visible()
+
+
+def test_an_address_reopens_its_view_after_a_newer_run(run, browser_page, serve, tmp_path, monkeypatch):
+    shutil.copytree(run.path.parents[1], tmp_path / "copy")
+    monkeypatch.setenv("SUBTYPER_HOME", str(tmp_path / "copy"))
+    page = browser_page
+    page.goto(f"{serve().address}/reliability?model=logistic")
+    expect(page.get_by_text("Logistic regression's confidence")).to_be_visible()
+    go(page, "Biomarkers")
+    page.get_by_role("tab", name="Agreement").click()
+    drawn(page, "agreement")
+    address = page.url
+
+    create_run("newer", RunSettings(cohort="small"))
+    page.goto("about:blank")
+    page.goto(address)
+    drawn(page, "agreement")
+    expect(page.get_by_role("combobox", name="Run")).to_have_value("example")
+    expect(page.get_by_role("combobox", name="Model")).to_have_value("Logistic regression")

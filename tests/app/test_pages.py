@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -66,15 +68,18 @@ def test_a_run_without_results_offers_to_resume(cohort, page):
         ("runs", "runs-tab", "Studies", "Shuffled labels"),
         ("runs", "runs-tab", "Manage and share", "small, 3 folds"),
         ("biomarkers", "biomarkers-tab", "Heat map and layers", "A column is a patient"),
-        ("biomarkers", "biomarkers-tab", "Agreement", "of these markers are in the top"),
+        ("biomarkers", "biomarkers-tab", "Agreement", "in the top 50 of all"),
         ("biomarkers", "biomarkers-tab", "Pathways", "gene sets"),
         ("biomarkers", "biomarkers-tab", "Hubs and drugs", "DGIdb"),
         ("biomarkers", "subtype", "(all)", "Overlap is the share"),
         ("what_if", "shown-mrna", False, "From methylation + mirna"),
-        ("what_if", "what-if-tab", "The data are worse", "0 calls change"),
+        ("what_if", "what-if-tab", "The data are worse", "Move a slider"),
         ("what_if", "what-if-tab", "One patient", "Which assay next?"),
         ("what_if", "what-if-tab", "Assays cost money", "the best fixed set"),
         ("predict", "predict-tab", "New patients", "Drop in the measurements"),
+        ("predict", "try", True, "Evidence for:"),
+        ("overview", "run", "example", "relies most on these"),
+        ("data", "cohort-details", "Import report", "Unmatched"),
         ("predict", "predict-tab", "Save this model", "holds no sample ids"),
         ("reliability", "reliability-tab", "Deferring unsure calls", "Aiming at 80%"),
         ("reliability", "reliability-tab", "Prediction sets", "Aiming at 95%"),
@@ -83,6 +88,11 @@ def test_a_run_without_results_offers_to_resume(cohort, page):
 )
 def test_each_tab_draws(run, page, key, tab, sentence):
     assert sentence in words(opened(page, **{key: tab}))
+
+
+def test_noise_changes_calls(run):
+    said = words(opened("what_if", noise=3.0, removed=90, **{"what-if-tab": "The data are worse"}))
+    assert re.search(r"; [1-9]\d* calls change", said)
 
 
 def test_with_shuffled_labels_no_marker_is_to_be_trusted(cohort):
@@ -134,7 +144,7 @@ def test_5_the_same_seed_gives_the_same_result_from_the_form(run):
     test = opened("runs", **form, **{"runs-tab": "New run"})
     test.session_state["runs-tab"] = "New run"
     next(button for button in test.button if button.label == "Start training").click().run()
-    assert test.selectbox(key="run").value == "form"
+    assert test.selectbox(key="run-box").value == "form"
     launched = control.wait(open_run("form"))
     pd.testing.assert_frame_equal(results.predictions(launched), results.predictions(run, ["stack"]))
 

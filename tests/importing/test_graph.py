@@ -104,4 +104,4 @@ def test_own_edges_replace_the_built_ones_and_match_by_identifier(files):
         ["hsa-mir-21", "MYC"],
         ["hsa-mir-22", "ERBB2"],
     ]
-    assert "name a feature that is absent: 'GAPDH hsa-mir-21'" in said(cohort)
+    assert "names a feature that is absent: 'GAPDH hsa-mir-21'" in said(cohort)

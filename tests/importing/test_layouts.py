@@ -83,7 +83,7 @@ def test_a_table_can_be_its_own_sheet_and_its_label_is_no_feature(files):
     cohort = files.cohort(table, table)
     assert cohort.layers["mrna"].values.columns.tolist() == files.table.columns.tolist()
     assert cohort.classes == ["0", "1", "2"]
-    assert "are the labels or describe the samples: 'label'" in said(cohort)
+    assert "is the labels or describes the samples: 'label'" in said(cohort)
 
 
 def test_the_names_need_not_be_the_first_column(files):

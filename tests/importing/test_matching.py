@@ -21,7 +21,7 @@ def test_a_normal_or_a_metastasis_is_never_merged_with_its_tumour(files):
     assert pd.isna(cohort.labels[f"{BARCODES[1]}-06"])
     assert cohort.samples.loc[f"{BARCODES[1]}-06", "patient"] == BARCODES[1]
     assert "normal tissue" in said(cohort)
-    assert "further vials" in said(cohort)
+    assert "a further vial" in said(cohort)
     kept = files.cohort(table, files.sheet.set_axis(BARCODES), keep_normals=True)
     assert pd.isna(kept.labels[f"{BARCODES[0]}-11"])
 
@@ -55,7 +55,7 @@ def test_one_gene_under_several_names_is_kept_once(files):
 def test_dates_become_genes_again_unless_they_are_ambiguous(files):
     cohort = files.cohort(files.table.rename(columns={"MYC": "2-Sep", "MET": "1-Mar"}))
     assert "SEPTIN2" in cohort.graph.nodes["symbol"].tolist()
-    assert "one of several genes; they are kept apart, with no edges: '1-Mar'" in said(cohort)
+    assert "one of several genes; it is kept apart, with no edges: '1-Mar'" in said(cohort)
 
 
 def test_classes_are_respelt_merged_renamed_and_dropped(files):

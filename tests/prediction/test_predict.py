@@ -172,7 +172,7 @@ def test_a_saved_model_gives_the_same_calls_and_holds_no_ids(run, tmp_path, mode
 def test_the_user_is_told_before_measurements_are_saved(run, tmp_path, capsys):
     save = ["save", run.name, "--output", str(tmp_path / "model")]
     assert main(save) == 1
-    assert "measurements of 90 samples" in capsys.readouterr().err
+    assert "the file holds their measurements" in capsys.readouterr().err
     assert not (tmp_path / "model").exists()
     assert main([*save, "--with-patient-data"]) == 0
     tables(patients=3, seed=9)[0]["mrna"].values.to_csv(tmp_path / "new.csv")
