@@ -63,7 +63,7 @@ if models := run.finished_models():
     left, right = st.columns(2, border=True)
     with left:
         st.subheader("What if an assay is missing")
-        st.markdown(plain(missing_layers(what_if.subset_scores(run, [best]), len(run.layers_of(best)))))
+        st.markdown(plain(missing_layers(what_if.subset_scores(run, [best]), run.layers_of(best))))
         link("what_if", "Switch layers off, or follow one patient")
     with right:
         st.subheader("New patients")

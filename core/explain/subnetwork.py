@@ -188,12 +188,14 @@ def _correlation(
 def node_names(nodes: pd.DataFrame) -> pd.Series:
     """A distinct name for each node: its symbol, marked where it is a gene's methylation.
 
-    Features that share a symbol add their own names, and if those are shared too, their layer's.
+    Of features that share a symbol, one that bears it keeps it. Others take their own names, and if those
+    are shared too, add their layer's.
     """
     cpg, linkable = nodes["kind"] == "methylation", nodes["kind"] != "other"
     names = nodes["symbol"].mask(cpg, nodes["symbol"] + " (CpG)")
     own = nodes["feature"].mask(cpg, nodes["symbol"] + " (CpG " + nodes["feature"] + ")")
     in_full = nodes["feature"] + " (" + nodes["layer"] + ")"
-    for longer in (own, in_full):
-        names = names.mask(names.where(linkable).duplicated(keep=False), longer)
+    retired = nodes["feature"].str.replace(r"\|.*", "", regex=True) != nodes["symbol"]
+    for longer, rows in (own, retired), (own, True), (in_full, True):
+        names = names.mask(names.where(linkable).duplicated(keep=False) & rows, longer)
     return names.where(linkable, in_full)

@@ -49,8 +49,9 @@ _COLUMNS = {
 def heading(column: str) -> str:
     if column.startswith(PROBABILITY):
         return column.removeprefix(PROBABILITY)
-    plain = column.replace("_", " ")
-    return _COLUMNS[column][0] if column in _COLUMNS else plain[:1].upper() + plain[1:]
+    if column in _COLUMNS:
+        return _COLUMNS[column][0]
+    return column.replace("_", " ").capitalize() if column.islower() else column
 
 
 def meaning(column: str) -> str | None:

@@ -24,12 +24,16 @@ def subset_table(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
     )
 
 
-def missing_layers(scores: pd.DataFrame, layers: int) -> str:
-    """From one model's scores by subset, which begin with all layers and then all but one."""
-    whole = f"From every layer, {title(scores['model'].iloc[0])} gets {scores['accuracy'].iloc[0]:.1%} right."
-    for row in scores.iloc[1 : 1 + layers].nsmallest(1, "accuracy").itertuples():
-        whole += f" The worst loss of one layer leaves {row.layers}, and {row.accuracy:.1%}."
-    return whole
+def missing_layers(scores: pd.DataFrame, layers: Sequence[str]) -> str:
+    """From one model's scores by subset."""
+    accuracy = scores.set_index("layers")["accuracy"]
+    whole = f"From every layer, {title(scores['model'].iloc[0])} gets {accuracy.iloc[0]:.1%} right."
+    without = pd.Series(
+        {lost: accuracy.get(" + ".join(sorted(set(layers) - {lost}))) for lost in layers}
+    ).dropna()
+    if without.empty:
+        return whole
+    return f"{whole} It can least spare {without.idxmin()}: without that, it gets {without.min():.1%}."
 
 
 def probability_bars(

@@ -115,7 +115,10 @@ def _calls(found: "Prediction", classes: list[str]) -> None:
             "new-patient",
             "The patient's probabilities",
         )
-        for column in "set", "evidence_for", "evidence_against", "reason":
+        for column in ["reason", "set"] * (calls["status"][0] == "deferred") + [
+            "evidence_for",
+            "evidence_against",
+        ]:
             if said := calls[column][0]:
                 st.markdown(f"**{heading(column)}:** {plain(said)}")
     table(calls.dropna(axis=1, how="all"), "calls", numbers("%.2f", *calls.filter(regex="^p:")))

@@ -50,7 +50,7 @@ def show_missing(run: Run, model: str) -> None:
         )
     else:
         finding(
-            f"{figures.missing_layers(own.reset_index(), len(run.layers_of(model)))} Switch a layer off to "
+            f"{figures.missing_layers(own.reset_index(), run.layers_of(model))} Switch a layer off to "
             "see who is affected."
         )
     left, right = st.columns(2, gap="large")
