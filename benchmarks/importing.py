@@ -1,10 +1,8 @@
 """Imports of made-up files, of up to 4 GB, beside a bare `pandas.read_csv` of the same file."""
 
 import os
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -17,7 +15,7 @@ from core.importing.request import ImportRequest, LayerRequest
 from core.knowledge import sources
 from core.knowledge.tables import table
 
-from .shared import fresh_processes, peak_gigabytes, seconds
+from .shared import empty_workspace, fresh_processes, peak_gigabytes, seconds
 
 # Kind, samples, features, and whether the features are rows.
 CASES = (
@@ -77,8 +75,8 @@ def measured(work: Callable[[Path, str], None], folder: Path, kind: str) -> tupl
 
 def importing() -> Iterator[dict[str, str]]:
     for kind, samples, features, by_feature in CASES:
-        with tempfile.TemporaryDirectory() as name, patch.dict(os.environ, SUBTYPER_HOME=name):
-            folder, ids = Path(name), [f"S{number}" for number in range(samples)]
+        with empty_workspace() as folder:
+            ids = [f"S{number}" for number in range(samples)]
             genes = table("genes")["symbol"].drop_duplicates()[:features].tolist()
             names = genes if kind == "mrna" else install_probes(folder, features)
             rows, columns = (names, ids) if by_feature else (ids, names)

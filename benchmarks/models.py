@@ -1,23 +1,18 @@
 """Fits and explanations of the main models, each on one core as in a run."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-import numpy as np
-import pandas as pd
 import torch
 from threadpoolctl import threadpool_limits
 
-from core.cohort.cohort import Cohort
 from core.cohort.store import load_cohort
 from core.explain.attribution import edge_scores, feature_scores
 from core.models.differentiable import Differentiable
 from core.models.gcoanet.model import GcoaNet
 from core.models.registry import MAIN_MODELS, estimator, title
 
-from .shared import fresh_processes, peak_gigabytes, seconds
-
-RERUNS = 10
+from .cohorts import enlarged
+from .shared import fresh_processes, median_seconds, peak_gigabytes, seconds
 
 
 def explaining() -> Iterator[dict[str, str]]:
@@ -48,17 +43,15 @@ def _explain(name: str) -> dict[str, str]:
     model, cohort, rosmap = estimator(name)(), load_cohort("tcga-brca"), load_cohort("rosmap")
     assert isinstance(model, Differentiable)
     _one_core()
-    small = seconds(model.fit, rosmap.take(rosmap.ids[rosmap.samples["split"] == "train"]))
+    small = median_seconds(3, model.fit, rosmap.take(rosmap.ids[rosmap.samples["split"] == "train"]))
     test = cohort.take(cohort.ids[::5])
     fit = seconds(model.fit, cohort.take(cohort.ids.difference(test.ids)))
     attribution = seconds(feature_scores, model, test) + (
         seconds(edge_scores, model, test) if isinstance(model, GcoaNet) else 0
     )
     inputs = model.inputs(test)
-    fast = sum(seconds(model.ablated, inputs, layer) for layer in range(len(inputs.values)))
-    rerun = np.median([seconds(model.probabilities, inputs) for _ in range(RERUNS)]) * sum(
-        model.scaler_.sizes
-    )
+    fast = sum(median_seconds(3, model.ablated, inputs, layer) for layer in range(len(inputs.values)))
+    rerun = median_seconds(15, model.probabilities, inputs) * sum(model.scaler_.sizes)
     times = {
         "Fit on ROSMAP": small,
         "Fit on `tcga-brca`": fit,
@@ -77,24 +70,6 @@ def _scaled(name: str, patients: int, features: int) -> str:
     model = estimator(name)()
     _one_core()
     return (
-        f"{seconds(model.fit, _copies(load_cohort('tcga-brca'), patients, features)):.0f} s, "
+        f"{seconds(model.fit, enlarged(load_cohort('tcga-brca'), patients, features)):.0f} s, "
         f"{peak_gigabytes():.1f} GB"
     )
-
-
-def _copies(cohort: Cohort, patients: int, features: int) -> Cohort:
-    """Noisy copies. A patient's stay together, so that validation is as hard as before."""
-    random, layers = np.random.default_rng(0), {}
-    samples = pd.concat(cohort.samples.add_suffix(f"-{copy}", axis=0) for copy in range(patients))
-    for name, layer in cohort.layers.items():
-        values = np.tile(layer.values.to_numpy(), (patients, features))
-        values += (
-            random.standard_normal(values.shape, np.float32)
-            * np.tile(layer.values.std().to_numpy(np.float32), features)
-            / 4
-        )
-        names = [
-            feature + "*" * copy for copy in range(features) for feature in layer.values.columns.tolist()
-        ]
-        layers[name] = replace(layer, values=pd.DataFrame(values, samples.index, names, copy=False))
-    return replace(cohort, layers=layers, samples=samples)

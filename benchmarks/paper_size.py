@@ -1,5 +1,6 @@
 """GCOA-Net on made-up data with as many patients, nodes and edges as its paper has."""
 
+import copy
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -12,9 +13,10 @@ from core.cohort.cohort import Cohort, Layer, make_cohort
 from core.knowledge.graph import CPG_GENE, MIRNA_GENE, Kind, PriorGraph
 from core.models.base import Epoch
 from core.models.gcoanet.model import GcoaNet
+from core.models.gcoanet.network import GcoaNetwork
 from core.models.gcoanet.relation import Relation
 
-from .shared import fresh_processes, peak_gigabytes, seconds
+from .shared import fresh_processes, median_seconds, peak_gigabytes, seconds
 
 SIZES: dict[Kind, int] = {"mrna": 20_400, "methylation": 19_977, "mirna": 1_597}
 EDGES: dict[Kind, tuple[str, int]] = {"methylation": (CPG_GENE, 34_228), "mirna": (MIRNA_GENE, 348_387)}
@@ -92,19 +94,19 @@ def step() -> Iterator[dict[str, str]]:
         )
         return sum((one - other).square().sum(dim=2).mean() for one, other in pairs)
 
-    def pace(roughness: Callable[[Sequence[Tensor]], Tensor | float], repeats: int) -> float:
-        def once() -> None:
-            found = network.trace(values, present)
-            (found.logits.square().mean() + roughness(found.states)).backward()
+    def once(network: GcoaNetwork, roughness: Callable[[Sequence[Tensor]], Tensor | float]) -> None:
+        found = network.trace(values, present)
+        (found.logits.square().mean() + roughness(found.states)).backward()
 
-        return float(np.median([seconds(once) for _ in range(repeats)])) / patients * 1000
-
-    ours = pace(network.roughness, 15)
-    batched = (
-        BatchedRgcn(model.width, network.relations, model.scaler_.sizes, patients) for _ in range(model.depth)
-    )
-    network.add_module("convolutions", nn.ModuleList(batched))
-    theirs = pace(batched_roughness, 5)
+    batched, sizes = copy.deepcopy(network), model.scaler_.sizes
+    layers = (BatchedRgcn(model.width, network.relations, sizes, patients) for _ in range(model.depth))
+    batched.add_module("convolutions", nn.ModuleList(layers))
+    # In turns, so that a busy spell of the machine slows both.
+    turns = [
+        (median_seconds(7, once, network, network.roughness), seconds(once, batched, batched_roughness))
+        for _ in range(7)
+    ]
+    ours, theirs = np.median(turns, axis=0) / patients * 1000
     yield {"Ours": f"{ours:.1f} ms", "`RGCNConv`": f"{theirs:.0f} ms", "Ratio": f"{theirs / ours:.1f}×"}
 
 

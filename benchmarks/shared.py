@@ -1,14 +1,22 @@
 """Timing, and tables as Markdown."""
 
 import multiprocessing
-import resource
+import os
+import statistics
+import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import pandas as pd
+
+from core.storage import ROOT
 
 
 def markdown(rows: Iterable[Mapping[str, object]]) -> str:
@@ -23,10 +31,25 @@ def seconds(work: Callable[..., object], *arguments: Any) -> float:
     return time.perf_counter() - started
 
 
+def median_seconds(repeats: int, work: Callable[..., object], *arguments: Any) -> float:
+    return statistics.median(seconds(work, *arguments) for _ in range(repeats))
+
+
+def command_seconds(*arguments: object) -> float:
+    command = [sys.executable, "-m", "core.cli", *map(str, arguments)]
+    return seconds(lambda: subprocess.run(command, cwd=ROOT, capture_output=True, check=True))
+
+
 def peak_gigabytes() -> float:
-    return (
-        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-    )
+    """From Linux's own record: `getrusage` would count the memory of this process's parent."""
+    line = next(line for line in Path("/proc/self/status").read_text().splitlines() if "VmHWM" in line)
+    return int(line.split()[1]) * 1024 / 1e9
+
+
+@contextmanager
+def empty_workspace() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as home, patch.dict(os.environ, SUBTYPER_HOME=home):
+        yield Path(home)
 
 
 def fresh_processes(count: int = 1) -> ProcessPoolExecutor:

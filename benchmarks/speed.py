@@ -6,12 +6,13 @@ import sys
 from core.storage import ROOT
 
 from .app import app
+from .features import features
 from .importing import importing
 from .models import explaining, scaling
 from .paper_size import step, whole_fit
 from .shared import markdown
 
-TABLES = {table.__name__: table for table in (app, explaining, step, whole_fit, scaling, importing)}
+TABLES = {table.__name__: table for table in (app, features, explaining, step, whole_fit, scaling, importing)}
 
 
 def main(names: list[str]) -> None:
