@@ -86,6 +86,8 @@ def missing_shares(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 def average(values: np.ndarray, columns: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """[samples, groups] means of the measured values. `groups` numbers these columns from 0, in order."""
+    if len(groups) == groups[-1] + 1:
+        return values[:, columns]
     starts = np.append(np.flatnonzero(np.diff(groups, prepend=-1)), len(groups))
     means, step = np.empty((len(starts) - 1, len(values)), np.float32), 1 + BLOCK_VALUES // (5 * len(values))
     for first in range(0, len(means), step):

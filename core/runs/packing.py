@@ -23,11 +23,12 @@ def pack(run: Run, target: Path | IO[bytes], *, with_cohort: bool = False) -> No
     """The run names its patients, and with the cohort it holds their measurements too."""
     if status(run).active:
         raise InputError(f"The run '{run.name}' is still training. Wait for its end, or cancel it.")
-    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with zipfile.ZipFile(target, "w") as archive:
         for folder in (run.path, run.cohort_folder)[: 1 + with_cohort]:
             for path in sorted(folder.rglob("*")):
                 if _MEMBER.fullmatch(name := path.relative_to(run.path.parents[1]).as_posix()):
-                    archive.write(path, name)
+                    # Arrays and Parquet would shrink by a tenth, and take most of the time.
+                    archive.write(path, name, zipfile.ZIP_DEFLATED if "json" in path.suffix else None)
 
 
 def unpack(path: Path, name: str = "") -> Run:

@@ -37,6 +37,8 @@ class StackNetwork(nn.Module):
 class Stack(StackSettings, Differentiable[StackNetwork]):
     """Each layer's experts learn from every patient who has the layer, and combiners weigh their scores."""
 
+    path_steps = 4  # Its kernels are wide, so the slope hardly bends.
+
     def _make_network(self, training: Cohort) -> StackNetwork:
         inputs = self.scaler_.transform(training)
         references = [
