@@ -1,6 +1,5 @@
 """Subtyper's app: navigation and the choice of run."""
 
-import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -10,7 +9,7 @@ from core.errors import InputError
 from core.runs.control import launch_example
 from core.runs.status import status
 from core.storage import ROOT
-from pages.parts.ahead import load_views_ahead
+from pages.parts.ahead import in_background, load_views_ahead
 from pages.parts.sidebar import choose_run, chosen_run
 from pages.parts.text import plain
 
@@ -52,7 +51,7 @@ def main() -> None:
 @asynccontextmanager
 async def serving(_: st.App) -> AsyncIterator[None]:
     """At the first start, the example is prepared while the browser opens."""
-    threading.Thread(target=launch_example, daemon=True).start()
+    in_background(launch_example)
     yield
 
 

@@ -45,9 +45,8 @@ def test_the_manuals_commands_run(tmp_path, monkeypatch, capsys):
         for line in page.read_text("utf-8").splitlines()
         if line.startswith("subtyper ")
     ]
-    commands = [
-        line for line in lines if "--scheduler" not in line
-    ]  # tests/runs/test_cluster.py has a cluster.
+    # The test that has a cluster is in tests/runs/test_cluster.py.
+    commands = [line for line in lines if "--scheduler" not in line]
     assert len(commands) > 15
     for line in commands:
         assert main(shlex.split(line.partition(" > ")[0])[1:]) == 0, (line, capsys.readouterr().err)

@@ -134,7 +134,7 @@ def test_every_node_has_a_name_of_its_own():
         ],
         columns=["layer", "kind", "feature", "symbol"],
     )
-    assert node_names(nodes).tolist() == ["TP53", "TP53 (CpG TP53)", "TP53 (CpG P53)", "TP53 (protein)"]
+    assert node_names(nodes).tolist() == ["TP53", "TP53 (CpG)", "TP53 (CpG P53)", "TP53 (protein)"]
 
 
 @given(st.lists(st.tuples(st.integers(0, 30), st.integers(31, 45)), min_size=1, max_size=60))

@@ -74,10 +74,23 @@ def test_imports_run_one_way_and_core_has_no_streamlit():
                 assert "streamlit" not in ast.unparse(node), path
 
 
+READER = """
+import sys, threading
+from streamlit.testing.v1 import AppTest
+from core.cli import main
+
+for table in "metrics", "biomarkers", "subnetwork":
+    assert not main(["export", "example", table])
+main(["models"])
+test = AppTest.from_string("import app; app.main()", default_timeout=120).run()
+for page in "data", "runs", "reliability", "biomarkers", "what_if":
+    assert test.switch_page(f"{sys.argv[1]}/pages/{page}.py").run().get("plotly_chart")
+for thread in threading.enumerate():
+    if "quietly" in thread.name:
+        thread.join()
+print("torch" in sys.modules)
+"""
+
+
 def test_reading_a_run_needs_no_torch(run):
-    script = (
-        "import sys, app, pages.parts.launch, pages.parts.stored; from core.cli import main;"
-        "[main(['export', 'example', t]) for t in ('metrics', 'biomarkers', 'subnetwork')]; main(['models']);"
-        "print('torch' in sys.modules)"
-    )
-    assert python("-c", script).splitlines()[-1] == "False"
+    assert python("-c", READER, ROOT).splitlines()[-1] == "False"

@@ -128,9 +128,8 @@ def choose_edges(
         np.minimum(*(_second_use(side[order]) for side in ends)).clip(min=places),
     )
     linked = np.sort(joins[joins < len(order)])
-    kept = (
-        order[joins <= linked[:budget][-1]] if len(linked) else order[:budget]
-    )  # Else the graph is all pairs.
+    # With no linked edge, the graph is all pairs.
+    kept = order[joins <= linked[:budget][-1]] if len(linked) else order[:budget]
     return kept[np.argsort(-scores[kept], kind="stable")]
 
 

@@ -92,9 +92,8 @@ def _resolve(names: pd.Series, features: pd.Series, kind: str, probes: pd.Series
             [lookup, pd.DataFrame({"name": probes.index, "feature": probes.array})]
         ).drop_duplicates()
     exact = rows.merge(lookup)
-    rest = rows[
-        ~rows["row"].isin(exact["row"]) & ~rows["name"].str.fullmatch(r"\d\d?")
-    ]  # Not weights or flags.
+    # A number of one or two digits is a weight or a flag, and no gene.
+    rest = rows[~rows["row"].isin(exact["row"]) & ~rows["name"].str.fullmatch(r"\d\d?")]
     if probes is not None or rest.empty or share_of(PROBE, rest["name"].tolist()) > 0.5:
         return exact[["row", "feature"]]
     match, key = (match_mirnas, "mature_acc") if kind == "mirna" else (match_genes, "entrez")

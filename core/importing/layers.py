@@ -84,6 +84,8 @@ def build_layer(
 
 def _take_rows(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """`values[rows]`, a band of columns at a time: a transposed table is slow to walk row by row."""
+    if values.flags.c_contiguous:
+        return values[rows]
     taken = np.empty((len(rows), values.shape[1]), np.float32)
     for start in range(0, values.shape[1], 256):
         taken[:, start : start + 256] = values[:, start : start + 256][rows]

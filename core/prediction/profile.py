@@ -57,9 +57,8 @@ class Profile:
         table = pd.DataFrame(values)
         moments = np.array([table.mean().fillna(0), table.std().replace(0, np.nan).fillna(np.inf)])
         scores = _scores(values, moments)
-        components = randomized_svd(scores, max(1, min(COMPONENTS, min(scores.shape) // 5)), random_state=0)[
-            2
-        ]
+        count = max(1, min(COMPONENTS, min(scores.shape) // 5))
+        components = randomized_svd(scores, count, random_state=0)[2]
         return cls(features, moments, components, _correlations(scores), np.array(limits))
 
     def statistics(self, values: np.ndarray) -> np.ndarray:

@@ -11,15 +11,20 @@ from core.errors import InputError
 from core.runs.folder import Run
 
 
-@st.cache_resource(show_spinner=False, max_entries=20)
-def ahead(name: str, _work: Callable[[], object]) -> None:
-    """Start the work once for each name. Should it fail, the view that needs it says why."""
+def in_background(work: Callable[[], object]) -> None:
+    """Should the work fail, the view that needs it tries again and says why."""
 
     def quietly() -> None:
         with suppress(InputError, OSError):
-            _work()
+            work()
 
     threading.Thread(target=quietly, daemon=True).start()
+
+
+@st.cache_resource(show_spinner=False, max_entries=20)
+def ahead(name: str, _work: Callable[[], object]) -> None:
+    """Start the work once for each name."""
+    in_background(_work)
 
 
 def load_views_ahead() -> None:

@@ -30,13 +30,13 @@ def browser_page():
     outside = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page(viewport={"width": 1400, "height": 1600})
-        page.set_default_timeout(PATIENCE * 1000)
-        page.route(
+        context = browser.new_context(viewport={"width": 1400, "height": 1600})
+        context.set_default_timeout(PATIENCE * 1000)
+        context.route(
             lambda url: not url.startswith(("http://127.0.0.1:", "blob:", "data:")),
             lambda route: (outside.append(route.request.url), route.abort()),
         )
-        yield page
+        yield context.new_page()
         browser.close()
     assert not outside
 

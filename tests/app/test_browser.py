@@ -1,17 +1,29 @@
 import re
 import shutil
+import subprocess
+import sys
 
+import pandas as pd
 import psutil
+import pytest
 from playwright.sync_api import expect
 
 from core.cohort.cohort import make_cohort
 from core.cohort.store import load_cohort, save_cohort
-from core.runs import control
+from core.runs import control, results
 from core.runs.create import create_run
 from core.runs.folder import open_run
 from core.runs.settings import RunSettings
 from core.runs.status import status
+from core.storage import ROOT
 from tests.synthetic import QUICK, tables
+
+
+@pytest.fixture
+def own_copy(run, tmp_path, monkeypatch):
+    """The shared run, in a workspace that the test may change."""
+    shutil.copytree(run.path.parents[1], tmp_path / "copy")
+    monkeypatch.setenv("SUBTYPER_HOME", str(tmp_path / "copy"))
 
 
 def go(page, name):
@@ -90,9 +102,7 @@ def test_6_the_app_listens_on_loopback_and_names_stay_text(browser_page, serve):
     assert {end.laddr.ip for end in sockets if end.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
 
 
-def test_uploaded_files_become_a_cohort_after_a_question(run, browser_page, serve, tmp_path, monkeypatch):
-    shutil.copytree(run.path.parents[1], tmp_path / "copy")
-    monkeypatch.setenv("SUBTYPER_HOME", str(tmp_path / "copy"))
+def test_uploaded_files_become_a_cohort_after_a_question(own_copy, browser_page, serve, tmp_path):
     layers, samples = tables()
     (2 ** layers["mrna"].values).T.to_csv(tmp_path / "expression.csv", sep=";", decimal=",")
     layers["methylation"].values.to_csv(tmp_path / "[assay].csv")
@@ -135,9 +145,7 @@ def test_a_layer_is_switched_off_and_a_new_patient_is_scored(run, browser_page, 
     expect(page.get_by_role("heading", name="Methods")).to_be_visible()
 
 
-def test_an_address_reopens_its_view_after_a_newer_run(run, browser_page, serve, tmp_path, monkeypatch):
-    shutil.copytree(run.path.parents[1], tmp_path / "copy")
-    monkeypatch.setenv("SUBTYPER_HOME", str(tmp_path / "copy"))
+def test_an_address_reopens_its_view_after_a_newer_run(own_copy, browser_page, serve):
     page = browser_page
     page.goto(f"{serve().address}/reliability?model=logistic")
     expect(page.get_by_text("Logistic regression's confidence")).to_be_visible()
@@ -152,3 +160,25 @@ def test_an_address_reopens_its_view_after_a_newer_run(run, browser_page, serve,
     drawn(page, "agreement")
     expect(page.get_by_role("combobox", name="Run")).to_have_value("example")
     expect(page.get_by_role("combobox", name="Model")).to_have_value("Logistic regression")
+
+
+def test_two_tabs_and_the_command_line_train_at_once(own_copy, browser_page, serve):
+    address = f"{serve().address}/runs?runs-tab=New+run"
+    tabs = {"first": browser_page, "second": browser_page.context.new_page()}
+    for name, page in tabs.items():
+        page.goto(address)
+        page.get_by_role("textbox", name="Name").fill(name)
+        page.get_by_role("combobox", name="Cohort").click()
+        page.get_by_role("option", name="small").click()
+        for model in "stack", "gcoanet", "mogola":
+            page.locator(f".st-key-new-model-{model} label").first.click()
+        expect(page.get_by_text("Together, about 1 s")).to_be_visible()
+    train = [sys.executable, "-m", "core.cli", "train", "small", "--name", "third", "--model", "logistic"]
+    with subprocess.Popen(train, cwd=ROOT, stdout=subprocess.DEVNULL) as command:
+        for page in tabs.values():
+            page.get_by_role("button", name="Start training").click()
+    assert command.returncode == 0
+    for name, page in tabs.items():
+        expect(page.get_by_text("Finished: 6 of 6 fits done")).to_be_visible()
+        expect(page.get_by_role("combobox", name="Run")).to_have_value(name)
+        pd.testing.assert_frame_equal(*(results.predictions(open_run(each)) for each in (name, "third")))
