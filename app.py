@@ -22,13 +22,11 @@ PAGES = {
     "what_if": "tune",
     "predict": "person_search",
 }
-# Streamlit's own would take a third of a projector's screen.
-MARGINS = "<style>.stMainBlockContainer {padding: 2.5rem 3rem 5rem}</style>"
 
 
 def main() -> None:
     st.set_page_config(page_icon=ROOT / "pages" / "icon.svg", layout="wide", initial_sidebar_state=220)
-    st.html(MARGINS)
+    st.html(ROOT / "pages" / "style.css")
     page = st.navigation(
         [
             st.Page(

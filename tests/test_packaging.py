@@ -54,6 +54,7 @@ def test_a_wheel_holds_the_app_and_trains_outside_the_checkout(tmp_path, monkeyp
         "app.py",
         ".streamlit/config.toml",
         "pages/icon.svg",
+        "pages/style.css",
         "data/README.md",
         "data/tcga_brca/LICENSE",
     ):

@@ -84,9 +84,16 @@ def rank_grid(ranks: pd.DataFrame) -> go.Figure:
     """Markers × rankings, darker where the rank is better. A blank was not among the model's features."""
     figure = new_figure(height=220 + 24 * len(ranks))
     cells = ranks.map(lambda rank: "" if pd.isna(rank) else f"{rank:.0f}")
-    shades = {"colorscale": ["#08519C", "#EEF3F8"], "zmin": 0, "zmax": 2.3, "showscale": False}
+    shades = {"colorscale": ["#4F9FD9", "#EEF3F8"], "zmin": 0, "zmax": 2.3, "showscale": False}
     figure.add_heatmap(
-        z=np.log10(ranks), text=cells, texttemplate="%{text}", hoverinfo="skip", xgap=2, ygap=2, **shades
+        z=np.log10(ranks),
+        text=cells,
+        texttemplate="%{text}",
+        textfont_color="#111111",
+        hoverinfo="skip",
+        xgap=2,
+        ygap=2,
+        **shades,
     )
     figure.update_xaxes(named_ticks(ranks.columns), side="top", showgrid=False, tickangle=-40)
     return figure.update_yaxes(named_ticks(ranks.index), autorange="reversed", showgrid=False).update_layout(

@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
+from threadpoolctl import threadpool_limits
 
 from ..cohort.cohort import Cohort
 from ..errors import InputError
@@ -25,6 +26,7 @@ NEAREST = 8
 OWN_EDGES = 20
 
 
+@threadpool_limits.wrap(1, "blas")  # NumPy's idle threads would hold up PyTorch's.
 def degraded_predictions(
     run: Run, model: str, without: Collection[str] = (), removed: float = 0, noise: float = 0
 ) -> pd.DataFrame:

@@ -28,12 +28,12 @@ def ahead(name: str, _work: Callable[[], object]) -> None:
 
 
 def load_views_ahead() -> None:
-    """The libraries and tables behind the biomarkers' views. None of them is torch."""
+    """The libraries and tables behind Data and Biomarkers. None of them is torch."""
 
     def work() -> None:
         from core.knowledge import gene_sets, genes
 
-        for module in "core.figures.network", "core.figures.pathways":
+        for module in "pages.parts.import_form", "core.figures.network", "core.figures.pathways":
             import_module(module)
         gene_sets.gene_sets(gene_sets.SHIPPED[0])
         genes.match_genes([""])

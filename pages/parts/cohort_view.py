@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from core.cohort import quality
-from core.cohort.cohort import Cohort
+from core.cohort.cohort import Cohort, Layer
 from core.cohort.copies import MOST_FEATURES
 from core.figures import quality as figures
 
@@ -25,11 +25,17 @@ def cohort_summary(cohort: Cohort, key: str) -> None:
 
 
 def cohort_details(cohort: Cohort, key: str) -> None:
-    views = {"Quality": _quality, "Import report": _report, "Graph": _graph}
+    views = {
+        "Classes and batches": _maps,
+        "Counts": _counts,
+        "Distributions": _distributions,
+        "Import report": _report,
+        "Graph": _graph,
+    }
     lazy_tabs(f"{key}-details", {name: partial(view, cohort, key) for name, view in views.items()})
 
 
-def _quality(cohort: Cohort, key: str) -> None:
+def _counts(cohort: Cohort, key: str) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("Classes")
@@ -39,11 +45,16 @@ def _quality(cohort: Cohort, key: str) -> None:
         chart(
             figures.overlap_bars(quality.overlap(cohort)), f"{key}-overlap", "Samples by the layers they have"
         )
-    name = st.selectbox("Layer", list(cohort.layers), key=f"{key}-layer", width=260)
-    layer = cohort.layers[name]
-    samples, (points, shares) = remembered(
-        f"{key}-layer", layer, lambda: (quality.distributions(layer), quality.components(layer))
-    )
+    st.caption("A sample need not have every layer: each model uses those that it has.")
+
+
+def _choose_layer(cohort: Cohort, key: str) -> Layer:
+    return cohort.layers[st.selectbox("Layer", list(cohort.layers), key=f"{key}-layer", width=260)]
+
+
+def _maps(cohort: Cohort, key: str) -> None:
+    layer = _choose_layer(cohort, key)
+    points, shares = remembered(f"{key}-components", layer, lambda: quality.components(layer))
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("By class")
@@ -61,9 +72,13 @@ def _quality(cohort: Cohort, key: str) -> None:
         f"{MOST_FEATURES:,} variable features. Clouds that follow the batch and not the class point to a "
         "technical effect."
     )
+
+
+def _distributions(cohort: Cohort, key: str) -> None:
+    samples = quality.distributions(_choose_layer(cohort, key))
     left, right = st.columns(2, gap="large")
     with left:
-        st.subheader("Distributions")
+        st.subheader("Values")
         chart(
             figures.distribution_bands(samples), f"{key}-distributions", "The spread of each sample's values"
         )

@@ -38,7 +38,7 @@ def words(test):
     ("page", "sentence", "charts"),
     [
         ("overview", "of unseen patients correctly", 2),
-        ("data", "664 samples in 3 layers", 5),
+        ("data", "664 samples in 3 layers", 2),
         ("runs", "of unseen patients correctly", 2),
         ("reliability", "Deferring the least sure", 1),
         ("biomarkers", "GCOA-Net's A subnetwork", 4),
@@ -79,6 +79,8 @@ def test_a_run_without_results_offers_to_resume(cohort, page):
         ("predict", "predict-tab", "New patients", "Drop in the measurements"),
         ("predict", "try", True, "Evidence for:"),
         ("overview", "run", "example", "relies most on these"),
+        ("data", "cohort-details", "Distributions", "A step or a spike"),
+        ("data", "cohort-details", "Counts", "need not have every layer"),
         ("data", "cohort-details", "Import report", "Unmatched"),
         ("predict", "predict-tab", "Save this model", "holds no sample ids"),
         ("reliability", "reliability-tab", "Deferring unsure calls", "Aiming at 80%"),
