@@ -2,23 +2,29 @@
 
 import re
 import sys
+from importlib import import_module
 
 from core.storage import ROOT
 
-from .app import app
-from .features import features
-from .importing import importing
-from .models import explaining, scaling
-from .paper_size import step, whole_fit
 from .shared import markdown
 
-TABLES = {table.__name__: table for table in (app, features, explaining, step, whole_fit, scaling, importing)}
+# Each table's module. They are loaded on use, as every new process would load this file's imports too.
+TABLES = {
+    "app": "app",
+    "features": "features",
+    "explaining": "models",
+    "step": "paper_size",
+    "whole_fit": "paper_size",
+    "scaling": "models",
+    "importing": "importing",
+}
 
 
 def main(names: list[str]) -> None:
     page = ROOT / "docs" / "speed.md"
     for name in names or TABLES:
-        print(table := markdown(TABLES[name]()), flush=True)
+        rows = getattr(import_module(f".{TABLES[name]}", __package__), name)()
+        print(table := markdown(rows), flush=True)
         before, mark, after = re.split(rf"(<!-- {name} -->\n)(?:\|.*\n)*", page.read_text(encoding="utf-8"))
         page.write_text(f"{before}{mark}{table}\n{after}", encoding="utf-8")
 

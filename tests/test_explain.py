@@ -18,6 +18,7 @@ from core.explain.subnetwork import choose_edges, node_names
 from core.figures.layout import place_nodes
 from core.figures.network import network_drawing
 from core.models.base import Model
+from core.models.mogola.model import Mogola
 from core.models.registry import MAIN_MODELS
 from core.runs import markers
 from core.runs.folder import Fit
@@ -52,6 +53,20 @@ def test_fast_ablation_equals_rerunning_the_model(run, name):
         np.testing.assert_allclose(
             model.ablated(inputs, layer), Model.ablated(model, inputs, layer), atol=2e-4
         )
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"graph_layers": "linear", "fusion": "vcdn"},
+        {"graph_layers": "gat-gcn-gat", "fusion": "self-attention", "skip": False},
+        {"gate": False, "attention_residual": False, "heads": 5, "neighbours": 100},
+    ],
+)
+def test_mogolas_variants_are_ablated_as_by_rerunning(cohort, settings):
+    model = Mogola(epochs=3, **settings).fit(cohort)
+    inputs = model.inputs(make_cohort(tables(patients=6, seed=3)[0]))
+    np.testing.assert_allclose(model.ablated(inputs, 0), Model.ablated(model, inputs, 0), atol=2e-4)
 
 
 def test_ablation_scores_are_the_change_in_f1_and_log_loss(run):

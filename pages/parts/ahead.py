@@ -1,5 +1,6 @@
 """Load what the next click will need while the user reads the page."""
 
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,6 +19,8 @@ def in_background(work: Callable[[], object]) -> None:
         with suppress(InputError, OSError):
             work()
 
+    # A page that is being drawn waits this long for its turn after each call into NumPy or Arrow.
+    sys.setswitchinterval(0.0005)
     threading.Thread(target=quietly, daemon=True).start()
 
 

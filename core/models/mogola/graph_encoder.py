@@ -24,7 +24,6 @@ LAYERS: dict[str, Callable[[int, int], nn.Module]] = {
     "gat": partial(GATConv, add_self_loops=False),
     "linear": Edgeless,
 }
-INPUT_MAPS = ("convolutions.0.lin.weight", "convolutions.0.weight", "skip.weight")
 
 
 class GraphEncoder(nn.Module):
@@ -52,29 +51,38 @@ class GraphEncoder(nn.Module):
         self.dropout = nn.Dropout(settings.dropout)
         self.classifier = nn.Linear(width, classes)
 
-    def forward(self, values: Tensor, neighbours: Tensor) -> Tensor:
+    def forward(self, values: Tensor, neighbours: Tensor, skip: bool = True) -> Tensor:
         """Embed new patients, given each one's nearest training patients."""
-        joint = self._embed(torch.cat([self.reference, values]), torch.cat([self.neighbours, neighbours]))
+        joint = self._embed(
+            torch.cat([self.reference, values]), torch.cat([self.neighbours, neighbours]), skip
+        )
         return joint[len(self.reference) :]
 
     def ablated(self, patients: Tensor, neighbours: Tensor) -> Tensor:
         """[patients × features, width] embeddings, with each feature in turn at zero and these neighbours.
 
-        Values enter only through linear maps, so the encoder runs on their images, less one term for each
-        feature, and with maps that just pick those images out.
+        Values enter only through linear maps, so each feature takes one term out of their images. The graph
+        layers then run on those, with the identity as their first map.
         """
-        maps = {name: weight for name, weight in self.named_parameters() if name in INPUT_MAPS}
-        joined = torch.cat(list(maps.values())).T
-        images = (patients @ joined)[:, None] - patients[:, :, None] * joined
-        picks = torch.eye(joined.shape[1], device=joined.device).chunk(len(maps))
-        swapped = dict(zip(maps, picks, strict=True), reference=self.reference @ joined)
-        return torch.func.functional_call(self, swapped, (images.flatten(0, 1), neighbours))
+
+        def images(weight: Tensor) -> Tensor:
+            whole = (patients @ weight.T)[:, None]
+            return torch.addcmul(whole, patients[:, :, None], weight.T.contiguous(), value=-1).flatten(0, 1)
+
+        first = "convolutions.0." + ("weight" if isinstance(self.convolutions[0], Edgeless) else "lin.weight")
+        weight = self.get_parameter(first)
+        swapped = {
+            first: torch.eye(len(weight), device=weight.device),
+            "reference": self.reference @ weight.T,
+        }
+        hidden = torch.func.functional_call(self, swapped, (images(weight), neighbours), {"skip": False})
+        return hidden if self.skip is None else hidden.add_(images(self.skip.weight)).add_(self.skip.bias)
 
     def embed_reference(self) -> Tensor:
         """Embed the training patients."""
         return self._embed(self.reference, self.neighbours)
 
-    def _embed(self, values: Tensor, neighbours: Tensor) -> Tensor:
+    def _embed(self, values: Tensor, neighbours: Tensor, skip: bool = True) -> Tensor:
         edges = torch.cat(
             [edges_from(neighbours), torch.arange(len(values), device=values.device).expand(2, -1)], dim=1
         )
@@ -83,6 +91,6 @@ class GraphEncoder(nn.Module):
         hidden = values
         for convolution in self.convolutions:
             hidden = self.dropout(
-                convolution(hidden, edges, *[weights] * isinstance(convolution, GCNConv)).relu()
+                convolution(hidden, edges, *[weights] * isinstance(convolution, GCNConv)).relu_()
             )
-        return hidden if self.skip is None else hidden + self.skip(values)
+        return hidden + self.skip(values) if self.skip and skip else hidden
