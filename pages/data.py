@@ -10,11 +10,12 @@ from pages.parts.controls import choose
 from pages.parts.display import tabs
 from pages.parts.import_form import import_form
 from pages.parts.memory import remembered
+from pages.parts.sidebar import chosen_run
 
 
 def show_cohort() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = choose("Cohort", "cohort", cohort_names(), width=300)
+        name = choose("Cohort", "cohort", cohort_names(), chosen_run().settings.cohort, width=300)
         if st.button("Train on it", type="primary", icon=":material/play_arrow:"):
             st.session_state.update({"new-cohort": name, "show_tab": "New run"})
             st.switch_page(ROOT / "pages" / "runs.py")

@@ -25,7 +25,7 @@ def choose(label: str, key: str, options: Sequence[str], default: str = "", **de
         state[key] = asked
         if asked not in options:
             st.toast(plain(f"The link names a {label.lower()} that is not here: '{asked}'."))
-    state[box] = state[key] if state.get(key) in options else default or options[0]
+    state[box] = next(each for each in (state.get(key), default, options[0]) if each in options)
     chosen = st.selectbox(
         label, options, key=box, on_change=lambda: state.update({key: state[box]}), **details
     )

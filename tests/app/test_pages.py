@@ -38,7 +38,7 @@ def words(test):
     ("page", "sentence", "charts"),
     [
         ("overview", "of unseen patients correctly", 2),
-        ("data", "664 samples in 3 layers", 2),
+        ("data", "90 samples in 3 layers", 2),
         ("runs", "of unseen patients correctly", 2),
         ("reliability", "Deferring the least sure", 1),
         ("biomarkers", "GCOA-Net's A subnetwork", 4),
