@@ -93,7 +93,9 @@ def _distributions(cohort: Cohort, key: str) -> None:
 
 
 def _report(cohort: Cohort, key: str) -> None:
-    notes = cohort.report.table()
+    if (notes := cohort.report.table()).empty:
+        st.markdown("Nothing was dropped, filled in or left unmatched.")
+        return
     for subject, rows in notes.groupby("subject", sort=False):
         lines = (f"- **{row.step.capitalize()}** · {plain(row.note)}" for row in rows.itertuples())
         st.markdown("\n".join([f"##### {plain(subject)}", *lines]))

@@ -38,7 +38,7 @@ def words(test):
     ("page", "sentence", "charts"),
     [
         ("overview", "of unseen patients correctly", 2),
-        ("data", "90 samples in 3 layers", 2),
+        ("data", "90 samples in 3 layers", 1),
         ("runs", "of unseen patients correctly", 2),
         ("reliability", "Deferring the least sure", 1),
         ("biomarkers", "GCOA-Net's A subnetwork", 4),
@@ -81,7 +81,7 @@ def test_a_run_without_results_offers_to_resume(cohort, page):
         ("overview", "run", "example", "relies most on these"),
         ("data", "cohort-details", "Distributions", "A step or a spike"),
         ("data", "cohort-details", "Counts", "need not have every layer"),
-        ("data", "cohort-details", "Import report", "Unmatched"),
+        ("data", "cohort-details", "Import report", "Nothing was dropped"),
         ("predict", "predict-tab", "Save this model", "holds no sample ids"),
         ("reliability", "reliability-tab", "Deferring unsure calls", "Aiming at 80%"),
         ("reliability", "reliability-tab", "Prediction sets", "Aiming at 95%"),
@@ -90,6 +90,10 @@ def test_a_run_without_results_offers_to_resume(cohort, page):
 )
 def test_each_tab_draws(run, page, key, tab, sentence):
     assert sentence in words(opened(page, **{key: tab}))
+
+
+def test_the_import_report_lists_what_was_not_matched(run):
+    assert "Unmatched" in words(opened("data", cohort="tcga-brca", **{"cohort-details": "Import report"}))
 
 
 def test_noise_changes_calls(run):

@@ -35,14 +35,15 @@ def test_logistic_in_the_span_of_the_patients_equals_a_fit_on_all_features():
 
 
 @pytest.mark.parametrize(("classes", "features"), [(2, 5), (3, 5), (3, 90)])
-def test_folds_fitted_side_by_side_equal_fits_of_their_own(classes, features):
+def test_folds_fitted_side_by_side_equal_fits_of_their_own(classes, features, monkeypatch):
+    monkeypatch.setattr("core.models.logistic.path.TOLERANCE", 1e-6)
     truth, folds = np.arange(42) % classes, np.arange(42) // 14
     values = (np.random.default_rng(0).normal(size=(42, features)) + truth[:, None] / 2).astype(np.float32)
     _, weights, biases = fit_path(values, truth, folds, [5.0])
     for fold, (weight, bias) in enumerate(zip(weights, biases, strict=True)):
         plain = LogisticRegression(C=0.2, tol=1e-8).fit(values[folds != fold], truth[folds != fold])
         found = softmax(values @ weight.T + bias, axis=1)
-        np.testing.assert_allclose(found, plain.predict_proba(values), atol=0.02)
+        np.testing.assert_allclose(found, plain.predict_proba(values), atol=2e-3)
 
 
 def test_a_fit_on_more_features_than_patients_equals_the_plain_one():

@@ -10,6 +10,8 @@ from sklearn.utils.extmath import randomized_svd
 from ..preprocessing import MOST_KERNEL_PATIENTS
 
 STEEP_COMPONENTS = 60
+# The mean slope at which a fit stops. A probability may then be a few points from the exact one.
+TOLERANCE = 1e-3
 
 
 def fit_path(
@@ -63,7 +65,7 @@ def _descend(
     for penalty in penalties:
         # With two classes, scikit-learn's 1/C is on the difference between their weights.
         strength = 2 * penalty if classes == 2 else penalty
-        options = {"gtol": 1e-3, "maxiter": 200}
+        options = {"gtol": TOLERANCE, "maxiter": 200}
         parameters = minimize(loss, parameters, (strength,), "L-BFGS-B", jac=True, options=options).x
         weight, bias = split(parameters)
         found.append(((log_probabilities(weight, bias) * targets * ~used).sum(), penalty, weight, bias))
