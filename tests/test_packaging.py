@@ -29,9 +29,9 @@ ORDER = [
 
 
 def python(*arguments, cwd=ROOT):
-    return subprocess.run(
-        [sys.executable, *arguments], cwd=cwd, capture_output=True, text=True, check=True
-    ).stdout
+    done = subprocess.run([sys.executable, *arguments], cwd=cwd, capture_output=True, text=True, check=False)
+    assert not done.returncode, done.stderr
+    return done.stdout
 
 
 def test_the_list_of_packages_matches_the_tree():
@@ -83,7 +83,9 @@ from core.cli import main
 for table in "metrics", "biomarkers", "subnetwork":
     assert not main(["export", "example", table])
 main(["models"])
-test = AppTest.from_string("import app; app.main()", default_timeout=120).run()
+test = AppTest.from_string("import app; app.main()", default_timeout=120)
+test.session_state["run"] = "example"  # Other tests add runs to this workspace.
+test.run()
 for page in "data", "runs", "reliability", "biomarkers", "what_if":
     assert test.switch_page(f"{sys.argv[1]}/pages/{page}.py").run().get("plotly_chart")
 for thread in threading.enumerate():
