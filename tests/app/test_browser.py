@@ -21,8 +21,9 @@ from tests.synthetic import QUICK, tables
 
 @pytest.fixture
 def own_copy(run, tmp_path, monkeypatch):
-    """The shared run, in a workspace that the test may change."""
-    shutil.copytree(run.path.parents[1], tmp_path / "copy")
+    """The shared run alone, in a workspace that the test may change."""
+    for folder in run.path, run.cohort_folder.parent:
+        shutil.copytree(folder, tmp_path / "copy" / folder.relative_to(run.path.parents[1]))
     monkeypatch.setenv("SUBTYPER_HOME", str(tmp_path / "copy"))
 
 
@@ -52,7 +53,7 @@ def test_a_run_launched_in_the_app_survives_a_refresh_and_fills_every_view(cohor
 
     page.get_by_role("tab", name="New run").click()
     page.get_by_role("combobox", name="Cohort").click()
-    page.get_by_role("option", name="small").click()
+    page.get_by_role("option", name="small", exact=True).click()
     page.get_by_role("button", name="Start training").click()
     expect(page.get_by_text(re.compile("Training on the (CPU|GPU)")).first).to_be_visible()
     assert status(open_run("run 1")).active
@@ -169,7 +170,7 @@ def test_two_tabs_and_the_command_line_train_at_once(own_copy, browser_page, ser
         page.goto(address)
         page.get_by_role("textbox", name="Name").fill(name)
         page.get_by_role("combobox", name="Cohort").click()
-        page.get_by_role("option", name="small").click()
+        page.get_by_role("option", name="small", exact=True).click()
         for model in "stack", "gcoanet", "mogola":
             page.locator(f".st-key-new-model-{model} label").first.click()
         expect(page.get_by_text("Together, about 1 s")).to_be_visible()
