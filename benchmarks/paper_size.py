@@ -71,7 +71,7 @@ class BatchedRgcn(nn.Module):
     def forward(
         self, states: Sequence[Tensor], relations: object, gates: None, values: Sequence[Tensor] | None
     ) -> Sequence[Tensor]:
-        states = list(map(torch.mul, values, states)) if values else states
+        states = list(map(torch.mul, values, states, strict=True)) if values else states
         nodes = torch.cat(list(states)).transpose(0, 1)
         return (
             self.convolution(nodes.flatten(0, 1), self.edges, self.kinds)

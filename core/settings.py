@@ -1,11 +1,9 @@
 """Settings, declared once for Python, the forms and the command line."""
 
 from dataclasses import dataclass, field, fields
-from typing import Any, TypeVar
+from typing import Any
 
 from .errors import InputError, listing
-
-T = TypeVar("T", bool, int, float, str)
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ class Setting:
             raise InputError(f"The setting '{name}' must be {wanted}, not {value!r}.")
 
 
-def setting(
+def setting[T: (bool, int, float, str)](
     default: T,
     help: str,
     bounds: tuple[float, float] | None = None,

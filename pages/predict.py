@@ -33,7 +33,7 @@ def choose_final(run: Run) -> str:
     )
 
 
-def load(run: Run, model: str) -> "Predictor":
+def load(run: Run, model: str) -> Predictor:
     import core.prediction.scoring  # noqa: F401 (so that `ahead` loads it too)
     from core.prediction.predictor import final_predictor  # It needs torch.
 

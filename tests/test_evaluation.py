@@ -118,7 +118,9 @@ def test_curves_and_class_scores_equal_scikit_learn_with_ties(seed, classes):
     targets, called = np.eye(classes)[truth], probabilities.argmax(axis=1)
     found = score(Calls(names, probabilities, truth))
     assert found["auroc"] == pytest.approx(metrics.roc_auc_score(targets, probabilities))
-    assert found["auprc"] == pytest.approx(metrics.average_precision_score(targets, probabilities))
+    assert found["auprc"] == pytest.approx(
+        metrics.average_precision_score(targets, probabilities, average="macro")
+    )
     if classes == 2:
         assert found["f1"] == pytest.approx(metrics.f1_score(truth, called))
         assert found["auc"] == pytest.approx(metrics.roc_auc_score(truth, probabilities[:, 1]))

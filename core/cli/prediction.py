@@ -86,7 +86,7 @@ def _save(options: argparse.Namespace) -> None:
     say(f"The model is in {options.output}. Give that file to `subtyper predict` in place of a run.")
 
 
-def _predictor(options: argparse.Namespace) -> "Predictor":
+def _predictor(options: argparse.Namespace) -> Predictor:
     from ..prediction.portable import from_file
     from ..prediction.predictor import final_predictor
 

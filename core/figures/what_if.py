@@ -14,7 +14,7 @@ def subset_table(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
     """Subsets of layers × models."""
     spreads = scores.get(f"{metric}_sd", pd.Series(float("nan"), scores.index))
     cells = scores.assign(
-        cell=list(map(with_spread, scores[metric], spreads)), model=scores["model"].map(title)
+        cell=list(map(with_spread, scores[metric], spreads, strict=True)), model=scores["model"].map(title)
     )
     table = cells.pivot(index="layers", columns="model", values="cell")
     return (

@@ -78,7 +78,7 @@ def build_layer(
         values, recipe["clusters"] = average(values, columns, groups), probes.clusters
     if not np.array_equal(rows, np.arange(len(values))):
         values = _take_rows(values, rows)
-    table = pd.DataFrame(values, [samples[row] for row in rows], features, copy=False)
+    table = pd.DataFrame(values, [samples[row] for row in rows.tolist()], features, copy=False)
     return Built(Layer(cast(Kind, kind), table, recipe), probes)
 
 

@@ -98,7 +98,7 @@ def fill_blanks(values: np.ndarray, layer: str, report: Report) -> np.ndarray:
     report.add(
         "transformed",
         layer,
-        f"{counted(blank.sum(), 'blank cell(s) [was|were]')} read as not detected, so zero",
+        f"{counted(int(blank.sum()), 'blank cell(s) [was|were]')} read as not detected, so zero",
     )
     return np.where(blank & ~blank.all(axis=1, keepdims=True), np.float32(0), values)
 

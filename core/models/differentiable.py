@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar
 
 import numpy as np
 import torch
@@ -13,11 +13,9 @@ from .base import Model
 from .device import find_device
 from .preprocessing import Inputs
 
-N = TypeVar("N", bound=nn.Module)
-
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Differentiable(Model, Generic[N]):
+class Differentiable[N: nn.Module](Model):
     """`network_(values, *context)` maps one tensor per layer to logits.
 
     The context holds whatever else belongs to a patient, a row each, starting with her layer mask.

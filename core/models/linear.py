@@ -33,7 +33,7 @@ def refit(
         # A weak penalty on separable data converges slowly, and stopping short only shrinks it more.
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             warnings.filterwarnings("ignore", "The number of unique classes")
-            solver.set_params(C=1 / penalty).fit(values, truth)
+            solver.set_params(alpha=penalty).fit(values, truth)
         # For two classes scikit-learn gives one row, the difference between their logits.
         sides = np.array([-0.5, 0.5]) if len(seen) == 2 else np.ones(len(seen))
         weight[seen], bias[seen] = sides[:, None] * solver.coef_, sides * solver.intercept_

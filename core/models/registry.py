@@ -185,7 +185,7 @@ def title(model: str) -> str:
     return MODELS[base].title + model.removeprefix(base) if base in MODELS else model
 
 
-def estimator(model: str) -> "type[Model]":
+def estimator(model: str) -> type[Model]:
     return _load(entry(model).estimator)
 
 

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from ..cohort.cohort import Cohort
 from ..errors import InputError
 from .base import Epoch, Report, Subset
-from .differentiable import Differentiable, N
+from .differentiable import Differentiable
 from .validated import Validated
 
 
@@ -123,7 +123,7 @@ class Patients:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Network(Validated, Differentiable[N]):
+class Network[N: nn.Module](Validated, Differentiable[N]):
     """Trained by gradient descent. The validation split chooses the epoch."""
 
     @abstractmethod

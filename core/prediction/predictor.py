@@ -39,7 +39,7 @@ class Predictor:
     record: Mapping[Subset, Calls]
     training: Cohort | None = None
 
-    def for_features(self, features: Mapping[str, Collection[str]]) -> tuple["Predictor", list[str]]:
+    def for_features(self, features: Mapping[str, Collection[str]]) -> tuple[Predictor, list[str]]:
         """This predictor or, if many of its features are absent, one refitted on these; and notes."""
         used = {name: table.index for name, table in self.model.scaler_.moments.items() if name in features}
         absent = {name: len(index.difference(features[name])) for name, index in used.items()}

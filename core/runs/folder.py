@@ -135,7 +135,7 @@ class Run:
         roles = self.table("folds")["role"].value_counts()
         return roles["test"] / roles["train"]
 
-    def same_folds(self, other: "Run") -> bool:
+    def same_folds(self, other: Run) -> bool:
         """Whether both runs test the same patients against the same labels."""
         return self.cohort_id == other.cohort_id and all(
             self.table(name).equals(other.table(name)) for name in ("folds", "labels")
@@ -160,7 +160,7 @@ class Run:
         training, test = (cohort.take(rows.loc[rows["role"] == role, "sample"]) for role in ("train", "test"))
         return training, test
 
-    def load_model(self, fit: Fit, device: DeviceChoice = "auto") -> "Model":
+    def load_model(self, fit: Fit, device: DeviceChoice = "auto") -> Model:
         self.require_weights()
         if not self.folder(fit).exists():
             raise InputError(f"The run '{self.name}' has no fitted '{fit.model}' for {fit.key}.")

@@ -67,7 +67,7 @@ def _adopt_cohort(packed: Run, file: str) -> str:
     name = f"{name[:60]} {packed.cohort_id[:6]}" if name in cohort_names() else name
     try:
         intact = save_cohort(open_cohort(packed.cohort_folder), name) == packed.cohort_id
-    except (KeyError, TypeError, ValueError, OSError):
+    except KeyError, TypeError, ValueError, OSError:
         intact = False
     if not intact:
         raise InputError(f"The cohort in {file} is damaged. Pack the run again.")

@@ -69,7 +69,7 @@ class Patient:
     own: Cohort
 
     @classmethod
-    def of(cls, run: Run, model: str, sample: str, without: Collection[str] = ()) -> "Patient":
+    def of(cls, run: Run, model: str, sample: str, without: Collection[str] = ()) -> Patient:
         fitted, test, _ = fold_model(run, patient_fit(run, model, sample))
         return cls(run, fitted, test.take([sample]).without(without))
 

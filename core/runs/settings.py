@@ -94,7 +94,7 @@ class RunSettings:
             ]
         return ", ".join(parts)
 
-    def originals(self) -> "RunSettings":
+    def originals(self) -> RunSettings:
         """Without a study's variants: what to start from when the run is repeated."""
         models = tuple(model for model in self.models if model == base_model(model))
         return replace(

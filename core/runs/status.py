@@ -138,7 +138,7 @@ def losses(run: Run, fits: list[Fit]) -> pd.DataFrame:
 def _recorded(run: Run) -> Status:
     try:
         return Status(**read_json(run.path / "status.json"))
-    except (FileNotFoundError, ValueError, TypeError):
+    except FileNotFoundError, ValueError, TypeError:
         return Status()
 
 

@@ -1,14 +1,11 @@
 """Slow results that are kept until their input changes."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import streamlit as st
 
-T = TypeVar("T")
 
-
-def remembered(slot: str, inputs: object, compute: Callable[[], T]) -> T:
+def remembered[T](slot: str, inputs: object, compute: Callable[[], T]) -> T:
     """The slot's last result if `inputs` are equal to the last ones. It is private to this browser tab."""
     memory = st.session_state.setdefault("remembered", {})
     if slot not in memory or memory[slot][0] != inputs:

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 
 def predict_form(
-    layers: Sequence[str], predictor: Callable[[], "Predictor"], own: Cohort | None = None
+    layers: Sequence[str], predictor: Callable[[], Predictor], own: Cohort | None = None
 ) -> None:
     """The form does not wait for the predictor to load. `own` is its training cohort."""
     columns = st.columns(min(3, len(layers)))
@@ -71,7 +71,7 @@ def predict_form(
 
 
 def _show(
-    predictor: "Predictor", requests: list[LayerRequest], labels: list[Path], column: str, *, align: bool
+    predictor: Predictor, requests: list[LayerRequest], labels: list[Path], column: str, *, align: bool
 ) -> None:
     from core.prediction import scoring
 
@@ -90,7 +90,7 @@ def _show(
         st.markdown("\n".join(f"- {plain(note)}" for note in cohort.report.notes))
 
 
-def _try(predictor: "Predictor", own: Cohort) -> None:
+def _try(predictor: Predictor, own: Cohort) -> None:
     from core.prediction import scoring
 
     sample = st.selectbox(
@@ -102,7 +102,7 @@ def _try(predictor: "Predictor", own: Cohort) -> None:
     _calls(scoring.predict(predictor, own.take([sample])), own.classes)
 
 
-def _calls(found: "Prediction", classes: list[str]) -> None:
+def _calls(found: Prediction, classes: list[str]) -> None:
     from core.prediction import scoring
 
     calls = found.calls

@@ -93,13 +93,13 @@ def _next_assay(run: Run, model: str, sample: str, hidden: list[str]) -> None:
     )
 
 
-def _patient(run: Run, model: str, sample: str, hidden: list[str]) -> "Patient":
+def _patient(run: Run, model: str, sample: str, hidden: list[str]) -> Patient:
     from core.runs.probing import Patient  # It needs torch.
 
     return Patient.of(run, model, sample, hidden)
 
 
-def _evidence(patient: "Patient") -> None:
+def _evidence(patient: Patient) -> None:
     evidence = patient.evidence()
     chart(figures.evidence_bars(evidence), "evidence", "The evidence for and against her call")
     st.caption(
@@ -109,7 +109,7 @@ def _evidence(patient: "Patient") -> None:
     download(evidence, "evidence")
 
 
-def _change(patient: "Patient") -> None:
+def _change(patient: Patient) -> None:
     evidence = patient.evidence()
     evidence = evidence.loc[evidence["score"].abs().nlargest(MOST_TO_CHANGE).index]
     names = (evidence["symbol"] + " (" + evidence["layer"] + ")").to_dict()
@@ -132,7 +132,7 @@ def _change(patient: "Patient") -> None:
         chart(bars, "changed", "Her probabilities with the value changed")
 
 
-def _subnetwork(patient: "Patient") -> None:
+def _subnetwork(patient: Patient) -> None:
     found = patient.subnetwork()
     chart(
         network_drawing(found, "High in this patient").figure(),

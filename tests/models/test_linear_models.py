@@ -30,7 +30,7 @@ def test_logistic_in_the_span_of_the_patients_equals_a_fit_on_all_features():
     cohort = synthetic(patients=24)
     model = Logistic(penalty=3.0).fit(cohort)
     values = np.hstack(model.inputs(cohort).values)
-    plain = LogisticRegression(C=1 / 3, tol=1e-8).fit(values, cohort.labels)
+    plain = LogisticRegression(alpha=3, tol=1e-8).fit(values, cohort.labels)
     np.testing.assert_allclose(model.decision_function(cohort), plain.decision_function(values), atol=0.05)
 
 
@@ -41,14 +41,14 @@ def test_folds_fitted_side_by_side_equal_fits_of_their_own(classes, features, mo
     values = (np.random.default_rng(0).normal(size=(42, features)) + truth[:, None] / 2).astype(np.float32)
     _, weights, biases = fit_path(values, truth, folds, [5.0])
     for fold, (weight, bias) in enumerate(zip(weights, biases, strict=True)):
-        plain = LogisticRegression(C=0.2, tol=1e-8).fit(values[folds != fold], truth[folds != fold])
+        plain = LogisticRegression(alpha=5, tol=1e-8).fit(values[folds != fold], truth[folds != fold])
         found = softmax(values @ weight.T + bias, axis=1)
         np.testing.assert_allclose(found, plain.predict_proba(values), atol=2e-3)
 
 
 def test_a_fit_on_more_features_than_patients_equals_the_plain_one():
     values, truth = np.random.default_rng(0).normal(size=(20, 90)).astype(np.float32), np.arange(20) % 3
-    plain = LogisticRegression(C=0.1, tol=1e-8).fit(values, truth)
+    plain = LogisticRegression(alpha=10, tol=1e-8).fit(values, truth)
     np.testing.assert_allclose(fit_linear(values, truth, 3, 10)[0], plain.coef_, atol=2e-3)
 
 

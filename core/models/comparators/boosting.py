@@ -4,11 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import xgboost
+import torch  # noqa: F401 (on macOS, loading XGBoost's OpenMP before PyTorch's can crash)
 
+from ...errors import InputError
 from ..preprocessing import Inputs
 from .classical import Arrays, Classical, joined, with_masked_copies
 from .settings import XgboostSettings
+
+try:
+    import xgboost
+except ValueError as error:  # XGBoost's own error, which cannot be imported either.
+    raise InputError(
+        "XGBoost cannot load its library. On macOS it needs OpenMP: run `brew install libomp`."
+    ) from error
 
 ROUNDS_PER_CHECK = 20
 

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from sklearn.preprocessing import normalize
 from torch import Tensor, nn
-from torch_geometric.nn import GCNConv
 
 from ...cohort.cohort import Cohort
+from ..geometric import GCNConv
 from ..modules import module_list
 from ..mogola.patient_graph import edges_from, nearest_patients
 from ..preprocessing import Inputs

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
-from torch_geometric.nn import GATConv
 
 from ..blocks import Confidence, SelfAttention
+from ..geometric import GATConv
 from ..modules import module_list
 from .deep import layer_loss
 from .graphs import GraphDeep, GraphMethod, PatientGraph

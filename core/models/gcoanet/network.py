@@ -79,7 +79,7 @@ class GcoaNetwork(nn.Module):
         return sum(each.roughness(states[each.source_layer], states[each.target_layer]) for each in once)
 
     def embed(self, values: Sequence[Tensor], present: Tensor) -> list[Tensor]:
-        return list(map(torch.mul, self._by_node(values, present), self.embeddings))
+        return list(map(torch.mul, self._by_node(values, present), self.embeddings, strict=True))
 
     def _by_node(self, values: Sequence[Tensor], present: Tensor) -> list[Tensor]:
         return [

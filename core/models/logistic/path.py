@@ -63,7 +63,7 @@ def _descend(
 
     parameters, found = np.zeros(fits * classes * (1 + values.shape[1])), []
     for penalty in penalties:
-        # With two classes, scikit-learn's 1/C is on the difference between their weights.
+        # With two classes, scikit-learn's penalty is on the difference between their weights.
         strength = 2 * penalty if classes == 2 else penalty
         options = {"gtol": TOLERANCE, "maxiter": 200}
         parameters = minimize(loss, parameters, (strength,), "L-BFGS-B", jac=True, options=options).x

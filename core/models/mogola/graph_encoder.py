@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch_geometric.nn import GATConv, GCNConv
 
+from ..geometric import GATConv, GCNConv
 from ..training import drop_values
 from .patient_graph import edges_from, nearest_patients
 from .settings import MogolaSettings

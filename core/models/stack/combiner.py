@@ -37,7 +37,7 @@ class Combiner(nn.Module):
             rows = present[:, shown].all(axis=1)
             if np.bincount(truth[rows], minlength=classes).min() < 2:  # Too few have the whole subset.
                 rows = present[:, shown].any(axis=1)
-            layers = np.flatnonzero(shown)
+            layers = np.flatnonzero(shown).tolist()
             experts = scores[rows][:, layers].reshape(rows.sum(), len(layers) * scores.shape[2], classes)
             weight, bias = _regress(experts.astype(np.float64), truth[rows])
             self.weight[number, layers] = self.weight.new_tensor(weight).view(
