@@ -5,13 +5,12 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 
-from core.errors import InputError
 from core.runs.control import launch_example
 from core.runs.status import status
 from core.storage import ROOT
 from pages.parts.ahead import in_background, load_views_ahead
+from pages.parts.errors import show_error, showing_errors
 from pages.parts.sidebar import choose_run, chosen_run
-from pages.parts.text import plain
 
 PAGES = {
     "overview": "home",
@@ -37,13 +36,11 @@ def main() -> None:
             for name, icon in PAGES.items()
         ]
     )
-    try:
+    with showing_errors():
         choose_run()
         page.run()
         if not status(chosen_run()).active:  # Training has the cores.
             load_views_ahead()
-    except (InputError, OSError) as error:
-        st.error(plain(error))
 
 
 @asynccontextmanager
@@ -54,4 +51,4 @@ async def serving(_: st.App) -> AsyncIterator[None]:
 
 
 # With a callable, a link straight to a page goes through main() too; a plain script would be bypassed.
-app = st.App(main, lifespan=serving)
+app = st.App(main, lifespan=serving, on_script_error=show_error)

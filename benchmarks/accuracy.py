@@ -8,7 +8,6 @@ from typing import Any
 
 import pandas as pd
 
-from core.evaluation.abstention import accuracy_coverage
 from core.evaluation.comparison import LEVEL
 from core.evaluation.metrics import METRICS
 from core.evaluation.subsets import layer_subsets
@@ -103,14 +102,12 @@ def verdicts(run: Run) -> str:
 def trust(run: Run) -> Iterable[dict[str, str]]:
     for model in run.settings.models:
         errors = calibration(results.predictions(run, [model]))
-        curve = accuracy_coverage(results.predictions(run, [model])).set_index("coverage")
         called = reliability.abstention(run, [model], [0.8]).iloc[0]
         sets = reliability.conformal(run, [model], 0.95).iloc[0]
         yield {
             "Model": title(model),
             "Pooled ECE": f"{errors['ece']:.3f}",
             "ECE if exact, up to": f"{errors['floor_high']:.3f}",
-            "Accuracy of the surest 80%": with_spread(*curve.loc[0.8]),
             "Called when aiming at 80%": with_spread(called["coverage"], called["coverage_sd"]),
             "Accuracy of those": with_spread(called["accuracy"], called["accuracy_sd"]),
             "Coverage of 95% sets": with_spread(sets["coverage"], sets["coverage_sd"]),

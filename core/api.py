@@ -7,8 +7,10 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
+from .bin import list_bin
 from .cohort.cohort import Cohort
-from .cohort.store import check_cohort_name, load_cohort, save_cohort
+from .cohort.names import check_cohort_name, delete_cohort, rename_cohort
+from .cohort.store import load_cohort, save_cohort
 from .errors import InputError, listing
 from .evaluation.calibration import reliability
 from .evaluation.calls import Calls
@@ -20,11 +22,27 @@ from .importing import assemble
 from .importing.newcomers import read_newcomers
 from .importing.request import ImportRequest, LayerRequest
 from .runs import control, markers, results
+from .runs.deleting import delete_run, empty_bin, restore
 from .runs.export import Query, export
 from .runs.folder import Run, open_run
 from .runs.settings import RunSettings
 
-__all__ = ["figure", "import_cohort", "load_cohort", "open_run", "predict", "report", "table", "train"]
+__all__ = [
+    "delete_cohort",
+    "delete_run",
+    "empty_bin",
+    "figure",
+    "import_cohort",
+    "list_bin",
+    "load_cohort",
+    "open_run",
+    "predict",
+    "rename_cohort",
+    "report",
+    "restore",
+    "table",
+    "train",
+]
 # Each layer's file or, to override how it is read, its request.
 Files = Mapping[str, str | Path | LayerRequest]
 

@@ -26,7 +26,7 @@ class Setting:
         elif self.bounds:
             low, high = self.bounds
             valid = isinstance(value, int | float) and type(value) in (int, kind) and low <= value <= high
-            wanted = f"a {'whole ' if kind is int else ''}number from {low:g} to {high:g}"
+            wanted = f"a {'whole ' if kind is int else ''}number from {low:,.10g} to {high:,.10g}"
         else:
             valid, wanted = type(value) is kind, "true or false" if kind is bool else "text"
         if not valid:

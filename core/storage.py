@@ -5,14 +5,16 @@ import os
 import re
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import platformdirs
+from safetensors import SafetensorError
 
-from .errors import InputError
+from .errors import DamageError, InputError, out_of_memory
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT / "data"
@@ -34,6 +36,12 @@ def check_name(name: str, what: str) -> str:
     return name
 
 
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """The name or, if it is taken, the first of "name (2)", "name (3)" and so on that is not."""
+    numbered = (f"{name[: LONGEST_NAME - 8]} ({number})" for number in count(2))
+    return name if name not in taken else next(each for each in numbered if each not in taken)
+
+
 def slug(text: str) -> str:
     """A hint of the text that is safe in a file name on every platform."""
     return re.sub(r"[^a-z0-9]+", "-", text.lower())[:40].strip("-") or "unnamed"
@@ -53,6 +61,12 @@ def atomically(target: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+def remove_folder(folder: Path) -> None:
+    """Remove the folder if it is there. It is hidden first, so that nobody finds it half removed."""
+    if folder.exists():
+        shutil.rmtree(folder.rename(folder.with_name(f".draft-{uuid.uuid4().hex[:12]}")))
+
+
 def write_json(path: Path, content: Any) -> None:
     with atomically(path) as draft:
         draft.write_text(json.dumps(content, indent=1), encoding="utf-8")
@@ -62,13 +76,22 @@ def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
+@contextmanager
+def if_damaged(message: str) -> Iterator[None]:
+    """Raise this message should the stored files that are read here be missing, cut short or garbled."""
+    try:
+        yield
+    except (OSError, EOFError, ValueError, KeyError, TypeError, SafetensorError) as error:
+        intact = isinstance(error, InputError | PermissionError) and not isinstance(error, DamageError)
+        if intact or out_of_memory(error):
+            raise
+        raise DamageError(message) from error
+
+
 def read_manifest(path: Path) -> dict[str, Any]:
     """Read the file that describes a stored run or cohort, if this version understands it."""
-    try:
+    with if_damaged(f"The folder {path.parent} is damaged: cannot read {path.name}."):
         manifest: dict[str, Any] = read_json(path)
-        newer = manifest["format"] > FORMAT_VERSION
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError(f"The folder {path.parent} is damaged: cannot read {path.name}.") from error
-    if newer:
-        raise InputError(f"The folder {path.parent} was written by a newer Subtyper. Upgrade to open it.")
+        if manifest["format"] > FORMAT_VERSION:
+            raise InputError(f"The folder {path.parent} was written by a newer Subtyper. Upgrade to open it.")
     return manifest

@@ -11,13 +11,14 @@ from core.runs.folder import Fit, Run
 from core.runs.results import default_model
 from core.storage import slug
 from pages.parts.ahead import ahead
-from pages.parts.display import download_file, lazy_tabs
+from pages.parts.display import lazy_tabs
+from pages.parts.downloads import download_file
 from pages.parts.memory import remembered
 from pages.parts.predict_form import predict_form
 from pages.parts.sidebar import chosen_run
 from pages.parts.text import plain
 from pages.parts.training import run_state
-from pages.parts.uploads import on_disk
+from pages.parts.uploads import on_disk, uploader
 
 if TYPE_CHECKING:
     from core.prediction.predictor import Predictor
@@ -47,10 +48,10 @@ def with_run(run: Run) -> None:
 
 
 def with_file() -> None:
-    if file := st.file_uploader("A model that Subtyper saved"):
+    if files := uploader("A model that Subtyper saved", "saved-model", several=False):
         from core.prediction.portable import from_file
 
-        path = on_disk("saved model", [file])[0][0]
+        path = on_disk("saved model", files)[0][0]
         predictor = remembered("saved predictor", path, lambda: from_file(path))
         predict_form(list(predictor.templates), lambda: predictor)
     else:

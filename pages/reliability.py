@@ -3,11 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-from core.errors import counted
 from core.evaluation import calibration
 from core.evaluation.calls import Calls
 from core.evaluation.conformal import fewest_for_guarantee
 from core.figures import findings
+from core.figures.columns import heading
 from core.figures.reliability import coverage_curves, reliability_diagram
 from core.figures.style import with_spread
 from core.models.registry import title
@@ -16,12 +16,13 @@ from core.runs.folder import Run
 from pages.parts import stored
 from pages.parts.choices import choose_model
 from pages.parts.controls import linked
-from pages.parts.display import chart, download, finding, grid, lazy_tabs, numbers, table
+from pages.parts.display import chart, finding, grid, lazy_tabs, numbers, table
+from pages.parts.downloads import download
 from pages.parts.sidebar import chosen_run
 from pages.parts.text import plain
 from pages.parts.training import require_results, run_state
 
-SCORES = {"ece": "ECE", "brier": "Brier", "nll": "NLL"}
+SCORES = ("pooled_ece", "brier", "nll")
 
 
 def show_calibration(run: Run, model: str) -> None:
@@ -48,14 +49,15 @@ def show_calibration(run: Run, model: str) -> None:
     rows = []
     for name in run.finished_models():
         scores = stored.calibration(run, name)
-        row = {f"{label} {when}": scores.loc[key, when] for key, label in SCORES.items() for when in scores}
-        rows.append({"Model": title(name), **row, "ECE if perfect, up to": scores.loc["floor_high", "after"]})
+        row = {f"{heading(key)} {when}": scores.loc[key, when] for key in SCORES for when in scores}
+        rows.append({"Model": title(name), **row, "If perfect, up to": scores.loc["floor_high", "after"]})
     table(pd.DataFrame(rows), "calibration", numbers("%.3f", *list(rows[0])[1:]))
     st.caption(
-        "Before and after scaling, over all test folds; lower is better. ECE is the mean gap between "
-        f"confidence and accuracy in {calibration.BINS} equal bins. Even perfect probabilities score above "
-        "zero on a finite cohort: the last column is their simulated 95th percentile. Brier is the squared "
-        "error of the probabilities, and NLL the surprise at the true class."
+        "Before and after scaling; lower is better. The pooled ECE is the mean gap between confidence and "
+        f"accuracy in {calibration.BINS} equal bins, over all test folds together. Even perfect "
+        "probabilities score above zero on a finite cohort: the last column is their simulated 95th "
+        "percentile. The Brier score is the squared error of the probabilities, and log-loss the surprise at "
+        "the true class."
     )
 
 
@@ -130,11 +132,9 @@ def show_sets(run: Run, model: str) -> None:
 def show_mistakes(run: Run, model: str) -> None:
     sure = st.slider("At least this sure", 50, 99, 90, format="%d%%", **linked("sure"), width=400) / 100
     rows = reliability.confidently_wrong(stored.predictions(run, model), sure)
-    st.markdown(
-        f"{counted(rows['sample'].nunique(), 'patient(s)')} got a wrong call with {sure:.0%} confidence or "
-        "more. Check their labels and their samples: a mix-up looks just like this."
-    )
-    table(rows, "mistakes", numbers("percent", "confidence") | {"model": None})
+    st.markdown(plain(findings.confident_mistakes(rows, sure)))
+    if len(rows):
+        table(rows, "mistakes", numbers("percent", "confidence") | {"model": None})
 
 
 def _shares(rows: pd.DataFrame, key: str, **titles: str) -> pd.DataFrame:

@@ -7,6 +7,7 @@ from core.evaluation.metrics import summarise
 from core.figures.comparison import fold_plot
 from core.runs.folder import list_runs
 from pages.parts import stored
+from pages.parts.bin import show_bin
 from pages.parts.choices import choose_metric
 from pages.parts.display import chart, lazy_tabs, table
 from pages.parts.launch import launch_form
@@ -44,5 +45,6 @@ lazy_tabs(
         "New run": launch_form,
         "Studies": lambda: study_cards(run),
         "Manage and share": lambda: manage_form(run),
+        "Bin": show_bin,
     },
 )

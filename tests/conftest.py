@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from core.cohort.store import save_cohort
 from core.runs import control
-from core.runs.folder import list_runs
+from core.runs.folder import list_runs, open_run
 from core.runs.settings import RunSettings
 from tests.synthetic import QUICK, synthetic
 
@@ -54,6 +55,15 @@ def run(_trained, workspace, monkeypatch):
     """A finished run of all models, in a workspace that tests share."""
     monkeypatch.setenv("SUBTYPER_HOME", str(_trained.path.parents[1]))
     return _trained
+
+
+@pytest.fixture
+def own_copy(run, workspace, monkeypatch):
+    """The shared run alone, in a workspace that the test may change."""
+    for folder in run.path, run.cohort_folder.parent:
+        shutil.copytree(folder, workspace / folder.relative_to(run.path.parents[1]))
+    monkeypatch.setenv("SUBTYPER_HOME", str(workspace))
+    return open_run(run.name)
 
 
 @pytest.fixture

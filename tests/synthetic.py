@@ -4,7 +4,12 @@ import numpy as np
 import pandas as pd
 
 from core.cohort.cohort import Layer, make_cohort
+from core.cohort.store import save_cohort
 from core.models.registry import model_settings
+from core.runs.create import create_run
+from core.runs.fitting import run_fit
+from core.runs.settings import RunSettings
+from core.runs.status import record
 
 GENES = [
     *["ESR1", "ERBB2", "PTEN", "TP53", "MYC", "EGFR", "BCL2", "CCND1", "KRAS", "CDK6"],
@@ -53,3 +58,16 @@ def tables(patients=90, seed=0, effect=4.0, classes=CLASSES):
 
 def synthetic(**options):
     return make_cohort(*tables(**options))
+
+
+def fitted_here(name, data=None, models=("logistic",), **settings):
+    """A finished run, without a worker. `data` is a cohort to store for it first."""
+    if data is not None:
+        save_cohort(data, settings.setdefault("cohort", "small"))
+    parameters = {model: quick(model) for model in models}
+    defaults = {"cohort": "small", "folds": 3, "parameters": parameters}
+    run = create_run(name, RunSettings(models=models, **defaults | settings))
+    for fit in run.fits():
+        run_fit(run, fit, "cpu")
+    record(run, "finished")
+    return run

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from core.cohort.cohort import Layer, make_cohort
-from core.cohort.store import cohort_names, load_cohort, read_cohort, save_cohort
+from core.cohort.names import cohort_names
+from core.cohort.store import load_cohort, read_cohort, save_cohort
 from core.errors import InputError
 from tests.synthetic import synthetic
 

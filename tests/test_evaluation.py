@@ -98,9 +98,9 @@ def test_the_floor_of_the_calibration_error_falls_with_more_patients():
 
 def test_deferring_drops_the_least_confident_calls_first():
     sure = np.array([0.9, 0.8, 0.7, 0.6])
-    calls = pd.DataFrame({"repeat": 1, "fold": 1, "label": list("aaab"), "p:a": sure, "p:b": 1 - sure})
-    curve = accuracy_coverage(calls).set_index("coverage")["accuracy"]
-    assert (curve[0.75], curve[1.0]) == (1, 0.75)
+    calls = Calls.from_table(pd.DataFrame({"label": list("aaab"), "p:a": sure, "p:b": 1 - sure}))
+    curve = accuracy_coverage([(calls, calls)]).set_index("target")
+    assert curve.loc[[0.6, 1.0], ["coverage", "accuracy"]].to_numpy().tolist() == [[0.75, 1], [1, 0.75]]
 
 
 def test_only_informative_calls_beat_chance():
@@ -126,7 +126,7 @@ def test_curves_and_class_scores_equal_scikit_learn_with_ties(seed, classes):
         assert found["auc"] == pytest.approx(metrics.roc_auc_score(truth, probabilities[:, 1]))
     rows = {"sample": range(40), "model": "m", "repeat": 1, "fold": 1, "label": np.array(names)[truth]}
     table = class_scores(pd.DataFrame(probabilities, columns=names).add_prefix("p:").assign(**rows))
-    expected = metrics.precision_recall_fscore_support(truth, called, zero_division=np.nan)
+    expected = metrics.precision_recall_fscore_support(truth, called, average=None, zero_division=np.nan)
     np.testing.assert_allclose(table[["precision", "recall", "f1", "samples"]].T, expected)
 
 

@@ -12,6 +12,7 @@ ORDER = [
     "settings",
     "csv_text",
     "storage",
+    "bin",
     "files",
     "downloads",
     "knowledge",

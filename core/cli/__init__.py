@@ -5,9 +5,9 @@ import os
 import sys
 from collections.abc import Sequence
 
-from ..errors import InputError
+from ..errors import user_message
 from ..storage import ROOT
-from . import cohorts, prediction, runs, sharing, tables
+from . import cohorts, deleting, prediction, runs, sharing, tables
 from .shared import say
 
 
@@ -20,8 +20,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options.command(options)
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (InputError, OSError) as error:
-        say(f"subtyper: {error}")
+    except Exception as error:
+        if (message := user_message(error)) is None:
+            raise
+        say(f"subtyper: {message}")
         return 1
     except KeyboardInterrupt:
         say("subtyper: stopped.")
@@ -41,6 +43,7 @@ def _parser() -> argparse.ArgumentParser:
     tables.add_commands(commands)
     prediction.add_commands(commands)
     sharing.add_commands(commands)
+    deleting.add_commands(commands)
     return parser
 
 

@@ -8,13 +8,16 @@ import pandas as pd
 
 from ..cohort import quality
 from ..cohort.cohort import Cohort
-from ..cohort.store import check_cohort_name, cohort_names, load_cohort, save_cohort
+from ..cohort.names import check_cohort_name, cohort_names, named_ids, rename_cohort
+from ..cohort.store import cohort_id, load_cohort, save_cohort
+from ..downloads import discard_downloads
 from ..errors import InputError, listing
 from ..importing import catalogue
 from ..importing.assemble import import_cohort
 from ..importing.request import ImportRequest, LayerRequest
 from ..knowledge import sources
 from ..knowledge.targets import DATABASES, SHIPPED
+from ..runs.folder import cohort_users
 from ..settings import settings_of
 from .shared import Commands, add_settings, command, flag, given_settings, pair, repeated, say, show
 
@@ -42,11 +45,13 @@ def add_commands(commands: Commands) -> None:
     add_settings(reader, ImportRequest)
 
     command(commands, "cohorts", _cohorts, "list the cohorts")
+    command(commands, "rename-cohort", _rename, "give a cohort another name", "cohort", "name")
     describe = command(commands, "describe", _describe, "print a table about a cohort as CSV", "cohort")
     describe.add_argument("table", nargs="?", default="layers", choices=TABLES)
     command(commands, "catalogue", _catalogue, "list the cohorts and knowledge that can be downloaded")
     download = command(commands, "download", _download, "fetch and import an entry of the catalogue", "name")
     repeated(download, "from", "FILE", "files, or their folder, that you fetched yourself", dest="files")
+    download.add_argument("--afresh", action="store_true", help="drop what is cached, and fetch it again")
 
 
 def add_layer_options(parser: argparse.ArgumentParser) -> None:
@@ -84,26 +89,37 @@ def _import(options: argparse.Namespace) -> None:
         tuple(options.targets or SHIPPED),
         **given_settings(options, ImportRequest),
     )
-    _keep(import_cohort(request), name)
+    cohort, earlier = import_cohort(request), named_ids().get(name)
+    replaced = save_cohort(cohort, name) != earlier and earlier is not None
+    _introduce(cohort, name)
+    if replaced:
+        say("It replaces an earlier one of that name, which is in the bin. Its runs keep their data.")
 
 
-def _keep(cohort: Cohort, name: str) -> None:
+def _introduce(cohort: Cohort, name: str) -> None:
     for note in cohort.report.notes:
         say(str(note))
     for warning in quality.warnings(cohort):
         say(f"Warning: {warning}")
-    replaced = " It replaces an earlier one of that name, whose runs keep their data." * (
-        name in cohort_names()
-    )
-    save_cohort(cohort, name)
-    say(f"The cohort '{name}' is ready: {quality.headline(cohort)}{replaced}")
+    say(f"The cohort '{name}' is ready: {quality.headline(cohort)}")
     show(quality.layer_summary(cohort))
 
 
 def _cohorts(options: argparse.Namespace) -> None:
-    rows = [(name, load_cohort(name)) for name in cohort_names()]
-    table = [(name, len(cohort), len(cohort.classes), " ".join(cohort.layers)) for name, cohort in rows]
-    show(pd.DataFrame(table, columns=["cohort", "samples", "classes", "layers"]))
+    rows = []
+    for name in cohort_names():
+        try:
+            cohort = load_cohort(name)
+        except InputError as error:
+            say(str(error))
+        else:
+            users = "; ".join(cohort_users(cohort_id(name)))
+            rows.append((name, len(cohort), len(cohort.classes), " ".join(cohort.layers), users))
+    show(pd.DataFrame(rows, columns=["cohort", "samples", "classes", "layers", "runs"]))
+
+
+def _rename(options: argparse.Namespace) -> None:
+    say(f"The cohort is now named '{rename_cohort(options.cohort, options.name)}'.")
 
 
 def _describe(options: argparse.Namespace) -> None:
@@ -123,10 +139,15 @@ def _download(options: argparse.Namespace) -> None:
             say(f"{file}: {done / 1e6:,.1f}" + (f" of {total / 1e6:,.1f} MB" if total else " MB"))
 
     files = [found for path in _paths(options.files) for found in _inside(path)]
+    if options.afresh:
+        discard_downloads(name)
     if name in sources.SOURCES:
         say(f"{sources.SOURCES[name].title} is ready: {sources.install(name, files, watch):,} rows.")
     else:
-        _keep(catalogue.get_cohort(name, files, watch), name)
+        cohort = catalogue.get_cohort(name, files, watch)
+        _introduce(cohort, saved := catalogue.save_entry(name, cohort))
+        if saved != name:
+            say(f"Note that it is named '{saved}', and not '{name}'. No cohort of yours was replaced.")
 
 
 def _paths(names: list[str]) -> tuple[Path, ...]:

@@ -49,12 +49,17 @@ def add_commands(commands: Commands) -> None:
 
     command(commands, "rename", _rename, "give a run another name", "run", "name")
     command(commands, "annotate", _annotate, "keep a note with a run", "run", "text")
-    command(commands, "delete", _delete, "remove a run for good", "run")
     command(commands, "studies", _studies, "list the studies")
     command(commands, "runs", _runs, "list the runs")
     command(commands, "models", _models, "list the models' settings")
     command(commands, "cancel", _cancel, "stop a run and keep its finished fits", "run")
-    command(commands, "resume", _resume, "finish a run that was stopped, and wait for the end", "run")
+    command(
+        commands,
+        "resume",
+        _resume,
+        "finish a stopped run or repair a damaged one, and wait for the end",
+        "run",
+    )
 
 
 def _train(options: argparse.Namespace) -> None:
@@ -78,7 +83,9 @@ def _train(options: argparse.Namespace) -> None:
         | {name: value for name, value in chosen.items() if value}
     )
     named = [*PRESET_NAMES.get(options.preset, ()), *options.model]
-    models = tuple(named or (STUDIES[options.study].models if options.study else start.models))
+    models = tuple(named or start.models)
+    if options.study and not named and not (options.like and STUDIES[options.study].open):
+        models = STUDIES[options.study].models
     parameters = {model: dict(values) for model, values in start.parameters.items() if model in models}
     for model, values in _parameters(options.set).items():
         parameters[model] = parameters.get(model, {}) | values
@@ -121,6 +128,10 @@ def _follow(run: Run) -> None:
         say(f"Note: {note}")
     for verdict in comparisons([run])["verdict"] if run.settings.study else ():
         say(f"In accuracy: {verdict}.")
+    if shuffled := results.shuffled_models(run):
+        from ..figures.findings import chance  # Plotly is slow to load.
+
+        say(chance(results.predictions(run, shuffled)))
     show(results.metrics(run))
 
 
@@ -132,20 +143,15 @@ def _annotate(options: argparse.Namespace) -> None:
     say(f"The note is kept with '{control.annotate(open_run(options.run), options.text).name}'.")
 
 
-def _delete(options: argparse.Namespace) -> None:
-    control.delete(run := open_run(options.run))
-    say(f"The run '{run.name}' is deleted.")
-
-
 def _studies(options: argparse.Namespace) -> None:
     rows = [(name, study.title, study.summary) for name, study in STUDIES.items()]
     show(pd.DataFrame(rows, columns=["study", "title", "summary"]))
 
 
 def _runs(options: argparse.Namespace) -> None:
-    runs, problems = list_runs()
-    for problem in problems:
-        say(problem)
+    runs, unreadable = list_runs()
+    for folder in unreadable:
+        say(f"{folder.reason} `subtyper delete {folder.id}` moves it to the bin.")
     rows = [
         (
             run.name,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..runs.folder import open_run
-from ..runs.packing import pack, unpack
+from ..runs.packing import pack, pack_notice, unpack
 from ..storage import atomically
 from .shared import Commands, command, say
 
@@ -13,7 +13,7 @@ from .shared import Commands, command, say
 def add_commands(commands: Commands) -> None:
     report = command(commands, "report", _report, "write a run's report as one HTML file", "run")
     report.add_argument("--with-ids", action="store_true", help="name samples in it")
-    packer = command(commands, "pack", _pack, "write a run to one file, which names its samples", "run")
+    packer = command(commands, "pack", _pack, "write a run to one file", "run")
     packer.add_argument(
         "--with-cohort", action="store_true", help="add the measurements, unless the other machine has them"
     )
@@ -36,10 +36,7 @@ def _pack(options: argparse.Namespace) -> None:
     run = open_run(options.run)
     with atomically(_file(options.output)) as draft:
         pack(run, draft, with_cohort=options.with_cohort)
-    say(
-        f"The run is in {options.output}. It names its samples"
-        + (" and holds their measurements." if options.with_cohort else ".")
-    )
+    say(f"The run is in {options.output}. {pack_notice(with_cohort=options.with_cohort)}")
 
 
 def _unpack(options: argparse.Namespace) -> None:

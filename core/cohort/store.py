@@ -7,41 +7,34 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from filelock import FileLock
 
-from ..errors import InputError, listing
+from ..bin import bin_cohort
+from ..errors import DamageError, InputError
 from ..knowledge.graph import PriorGraph
-from ..storage import FORMAT_VERSION, atomically, check_name, read_json, read_manifest, workspace, write_json
+from ..storage import FORMAT_VERSION, atomically, if_damaged, read_manifest, remove_folder, write_json
 from .cohort import Cohort, Layer
 from .example import EXAMPLE, read_example
+from .names import changing_names, check_cohort_name, cohorts_folder, find_id, named_ids
 from .report import Report
 
 
-def cohort_names() -> list[str]:
-    """The example, and every cohort that was saved."""
-    return list(dict.fromkeys([EXAMPLE, *_catalogue()]))
+class NameTakenError(InputError):
+    """Saving would replace another cohort."""
 
 
-def save_cohort(cohort: Cohort, name: str) -> str:
-    """Store a cohort, point the name at it and return its id. Earlier runs keep their own cohort."""
-    return _save(cohort, check_cohort_name(name))
+def save_cohort(cohort: Cohort, name: str, *, replace: bool = True) -> str:
+    """Store a cohort, point the name at it and return its id.
 
-
-def check_cohort_name(name: str) -> str:
-    name = check_name(name, "cohort")
-    if name == EXAMPLE:
-        raise InputError(f"The name '{EXAMPLE}' belongs to the example cohort. Choose another.")
-    return name
+    Another cohort of that name goes to the bin, and its runs keep it. Without `replace` that is refused.
+    """
+    return _save(cohort, check_cohort_name(name), replace=replace)
 
 
 def cohort_id(name: str) -> str:
     """The id that a name points at. The example is stored on first use."""
-    catalogue = _catalogue()
-    if name in catalogue and _folder(catalogue[name]).exists():
-        return catalogue[name]
-    if name == EXAMPLE:
+    if name == EXAMPLE and name not in named_ids():
         return _save(read_example(), EXAMPLE)
-    raise InputError(f"There is no cohort '{name}'. The cohorts are {listing(cohort_names())}.")
+    return find_id(name)
 
 
 def load_cohort(name: str) -> Cohort:
@@ -49,67 +42,120 @@ def load_cohort(name: str) -> Cohort:
 
 
 def read_cohort(identity: str) -> Cohort:
-    return open_cohort(_folder(identity))
+    return open_cohort(cohorts_folder() / identity)
 
 
 def open_cohort(folder: Path) -> Cohort:
     """Open a stored cohort. Its values are mapped, so they are read on use and processes share them."""
-    manifest = read_manifest(folder / "cohort.json")
-    layers = {}
-    for number, layer in enumerate(manifest["layers"]):
-        numbers = np.load(folder / f"layer-{number}.npy", mmap_mode="r", allow_pickle=False)
-        values = pd.DataFrame(
-            numbers, pd.Index(layer["samples"], name="sample"), layer["features"], copy=False
-        )
-        layers[layer["name"]] = Layer(layer["kind"], values, layer["recipe"])
-    samples, nodes, edges = (
-        pd.read_parquet(folder / f"{name}.parquet") for name in ("samples", "nodes", "edges")
-    )
-    return Cohort(
-        layers, samples, PriorGraph(nodes, edges), Report.from_json(manifest["report"]), manifest["roles"]
-    )
+    names = [name for name, identity in named_ids().items() if cohorts_folder() / identity == folder]
+    try:
+        return _open(folder, names[0] if names else folder.name)
+    except DamageError:
+        if EXAMPLE not in names:
+            raise
+    _save(read_example(), EXAMPLE)  # Its files come with Subtyper, so it is repaired unasked.
+    return _open(folder, EXAMPLE)
 
 
-def _save(cohort: Cohort, name: str) -> str:
-    manifest: dict[str, Any] = {
-        "format": FORMAT_VERSION,
-        "report": cohort.report.to_json(),
-        "roles": cohort.roles,
-        "layers": [
-            {
-                "name": key,
-                "kind": layer.kind,
-                "recipe": layer.recipe,
-                "samples": layer.values.index.tolist(),
-                "features": layer.values.columns.tolist(),
-            }
-            for key, layer in cohort.layers.items()
-        ],
-    }
-    arrays = [np.ascontiguousarray(layer.values, dtype=np.float32) for layer in cohort.layers.values()]
-    tables = {"samples": cohort.samples, "nodes": cohort.graph.nodes, "edges": cohort.graph.edges}
-    digest = hashlib.sha256(json.dumps(manifest).encode())
-    for array in arrays:
+def identify(cohort: Cohort) -> str:
+    """The id that the cohort is stored under: a hash of its content."""
+    digest = hashlib.sha256(json.dumps(_manifest(cohort)).encode())
+    for array in _arrays(cohort):
         digest.update(array.data)
-    for table in tables.values():
+    for table in _tables(cohort).values():
         digest.update(table.to_csv(lineterminator="\n").encode())
-    identity = digest.hexdigest()[:20]
-    with FileLock(_folder("names.lock")):
-        if not _folder(identity).exists():
-            with atomically(_folder(identity)) as draft:
-                write_json(draft / "cohort.json", manifest)
-                for number, array in enumerate(arrays):
-                    np.save(draft / f"layer-{number}.npy", array)
-                for key, table in tables.items():
-                    table.to_parquet(draft / f"{key}.parquet")
-        write_json(_folder("names.json"), {**_catalogue(), name: identity})
+    return digest.hexdigest()[:20]
+
+
+def secret_of(cohort: Cohort) -> bytes:
+    """A key that only someone who has the cohort's measurements and labels can work out."""
+    digest = hashlib.blake2b(digest_size=32, person=b"subtyper secret")
+    digest.update(json.dumps([cohort.ids.tolist(), cohort.labels.fillna("").tolist()]).encode())
+    for array in _arrays(cohort):
+        digest.update(array.data)
+    return digest.digest()
+
+
+def _open(folder: Path, name: str) -> Cohort:
+    with if_damaged(f"The stored cohort '{name}' is damaged. Import the same files again to repair it."):
+        manifest, layers = read_manifest(folder / "cohort.json"), {}
+        for number, layer in enumerate(manifest["layers"]):
+            numbers = np.load(folder / f"layer-{number}.npy", mmap_mode="r", allow_pickle=False)
+            values = pd.DataFrame(
+                numbers, pd.Index(layer["samples"], name="sample"), layer["features"], copy=False
+            )
+            layers[layer["name"]] = Layer(layer["kind"], values, layer["recipe"])
+        samples, nodes, edges = (
+            pd.read_parquet(folder / f"{table}.parquet") for table in ("samples", "nodes", "edges")
+        )
+        report = Report.from_json(manifest["report"])
+        return Cohort(layers, samples, PriorGraph(nodes, edges), report, manifest["roles"])
+
+
+def _save(cohort: Cohort, name: str, *, replace: bool = True) -> str:
+    cohort = _in_row_order(cohort)
+    identity = identify(cohort)
+    with changing_names() as names:
+        displaced = names.get(name, identity) != identity and name != EXAMPLE
+        if displaced and not replace:
+            raise NameTakenError(f"There is already another cohort named '{name}'.")
+        if not _opens(cohorts_folder() / identity):
+            _write(cohort, cohorts_folder() / identity)
+        if displaced:
+            bin_cohort(name, names[name])
+        names[name] = identity
     return identity
 
 
-def _catalogue() -> dict[str, str]:
-    path = _folder("names.json")
-    return read_json(path) if path.exists() else {}
+def _in_row_order(cohort: Cohort) -> Cohort:
+    """Laid out as it is stored, so that hashing and writing do not each copy the values."""
+    layers = {
+        name: Layer(layer.kind, pd.DataFrame(array, *layer.values.axes, copy=False), layer.recipe)
+        for (name, layer), array in zip(cohort.layers.items(), _arrays(cohort), strict=True)
+    }
+    return Cohort(layers, cohort.samples, cohort.graph, cohort.report, cohort.roles)
 
 
-def _folder(name: str) -> Path:
-    return workspace() / "cohorts" / name
+def _opens(folder: Path) -> bool:
+    try:
+        _open(folder, folder.name)
+    except DamageError:
+        return False
+    return True
+
+
+def _write(cohort: Cohort, folder: Path) -> None:
+    with atomically(folder) as draft:
+        write_json(draft / "cohort.json", _manifest(cohort))
+        for number, array in enumerate(_arrays(cohort)):
+            np.save(draft / f"layer-{number}.npy", array)
+        for key, table in _tables(cohort).items():
+            table.to_parquet(draft / f"{key}.parquet")
+        remove_folder(folder)
+
+
+def _manifest(cohort: Cohort) -> dict[str, Any]:
+    layers = [
+        {
+            "name": name,
+            "kind": layer.kind,
+            "recipe": layer.recipe,
+            "samples": layer.values.index.tolist(),
+            "features": layer.values.columns.tolist(),
+        }
+        for name, layer in cohort.layers.items()
+    ]
+    return {
+        "format": FORMAT_VERSION,
+        "report": cohort.report.to_json(),
+        "roles": cohort.roles,
+        "layers": layers,
+    }
+
+
+def _arrays(cohort: Cohort) -> list[np.ndarray]:
+    return [np.ascontiguousarray(layer.values, dtype=np.float32) for layer in cohort.layers.values()]
+
+
+def _tables(cohort: Cohort) -> dict[str, pd.DataFrame]:
+    return {"samples": cohort.samples, "nodes": cohort.graph.nodes, "edges": cohort.graph.edges}

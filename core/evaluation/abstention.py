@@ -1,22 +1,13 @@
 """What accuracy a model keeps when it defers its least confident calls."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 
 from .calls import Calls
 
-COVERAGES = np.arange(20, 101) / 100
-
-
-def accuracy_coverage(predictions: pd.DataFrame) -> pd.DataFrame:
-    """Rows of `coverage, accuracy, sd`: the mean and spread over one model's folds.
-
-    Each fold keeps its most confident share of calls. This describes the test folds and sets no threshold.
-    """
-    curves = pd.DataFrame(
-        [_curve(Calls.from_table(fold)) for _, fold in predictions.groupby(["repeat", "fold"])]
-    )
-    return pd.DataFrame({"coverage": COVERAGES, "accuracy": curves.mean(), "sd": curves.std()})
+TARGETS = np.arange(20, 101) / 100
 
 
 def threshold(held_out: Calls, coverage: float) -> float:
@@ -29,9 +20,16 @@ def threshold(held_out: Calls, coverage: float) -> float:
     )
 
 
-def _curve(calls: Calls) -> np.ndarray:
-    # Calls of equal confidence share their accuracy, so the order of the rows has no effect.
-    correct = pd.Series(calls.correct).groupby(calls.confidence).transform("mean").to_numpy()
-    right = correct[np.argsort(-calls.confidence)].cumsum()
-    kept = np.ceil((COVERAGES * len(right)).round(6)).astype(int)
-    return right[kept - 1] / kept
+def accuracy_coverage(folds: Iterable[tuple[Calls, Calls]]) -> pd.DataFrame:
+    """Rows of `target, coverage, accuracy, sd`, from each fold's held-out and test calls.
+
+    For each share that is aimed at: the share of test patients who got a call, and how many were right.
+    """
+    rows = []
+    for held_out, test in folds:
+        confidence, correct = test.confidence, test.correct
+        for target in TARGETS:
+            called = confidence >= threshold(held_out, target)
+            rows.append((target, called.mean(), correct[called].mean() if called.any() else np.nan))
+    by_target = pd.DataFrame(rows, columns=["target", "coverage", "accuracy"]).groupby("target")
+    return by_target.mean().assign(sd=by_target["accuracy"].std()).reset_index()

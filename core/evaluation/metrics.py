@@ -40,9 +40,9 @@ METRICS = {
     "nll": Metric("Log-loss", "How surprised the model was by the true class (NLL); lower is better.", True),
     "brier": Metric("Brier score", "The squared error of the probabilities; lower is better.", True),
     "ece": Metric(
-        "ECE",
-        "The mean gap between confidence and accuracy within a fold; lower is better. It runs high on few "
-        "patients.",
+        "ECE per fold",
+        "The mean gap between confidence and accuracy within one fold; lower is better. A fold has few "
+        "patients, so this runs higher than the pooled ECE.",
         True,
     ),
 }

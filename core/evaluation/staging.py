@@ -10,7 +10,8 @@ import pandas as pd
 from .calls import Calls
 
 THRESHOLDS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99)
-SIMILAR = 25
+# The next assay is judged on this many similar patients at most, and not at all on fewer than the fewest.
+SIMILAR, FEWEST_SIMILAR = 25, 10
 # The same patients' calls from each subset of layers.
 BySubset = Mapping[tuple[str, ...], Calls]
 
@@ -66,10 +67,11 @@ def best_policies(
 def next_assay(
     held_out: BySubset, shown: tuple[str, ...], probabilities: np.ndarray, sure: float
 ) -> pd.DataFrame:
-    """Rows of `layer, settled, right, right_now, patients`, the likeliest to settle the call first.
+    """Rows of `layer, settled, right, right_now, patients, enough`, the likeliest to settle the call first.
 
     They tell what each missing layer did for the held-out patients whose probabilities were most like these:
-    the share that became sure and right, and the share that was right after and before.
+    the share that became sure and right, and the share that was right after and before. Without `enough`
+    such patients the shares are blank.
     """
     before = held_out[shown]
     near = np.argsort(
@@ -86,4 +88,6 @@ def next_assay(
             )
             rows.append((*set(subset) - set(shown), *shares, len(near)))
     table = pd.DataFrame(rows, columns=["layer", "settled", "right", "right_now", "patients"])
+    table["enough"] = table["patients"] >= FEWEST_SIMILAR
+    table.loc[~table["enough"], ["settled", "right", "right_now"]] = np.nan
     return table.sort_values(["settled", "right"], ascending=False, ignore_index=True)

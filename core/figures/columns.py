@@ -7,6 +7,7 @@ from ..evaluation.metrics import METRICS
 _COLUMNS = {
     **{name: (metric.title, metric.meaning) for name, metric in METRICS.items()},
     **{metric.title: (metric.title, metric.meaning) for metric in METRICS.values()},
+    "pooled_ece": ("Pooled ECE", "The mean gap between confidence and accuracy, over all folds together."),
     "f1": ("F1", "The balance of missed and false calls; 1 is best."),
     "f1_sd": ("F1's spread", "Its standard deviation between folds."),
     "sd": ("Spread", "The score's standard deviation between folds."),

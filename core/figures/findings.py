@@ -1,5 +1,7 @@
 """The plain sentences that lead each page, computed from a run's tables. They are text, not Markdown."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -7,10 +9,11 @@ from ..errors import counted
 from ..evaluation.calibration import calibration_error, calibration_floor
 from ..evaluation.calls import Calls
 from ..evaluation.comparison import LEVEL
-from ..evaluation.metrics import METRICS
+from ..evaluation.metrics import METRICS, fold_scores, summarise
+from ..evaluation.survival import log_rank
 from ..explain.biomarkers import WHOLE_COHORT
 from ..explain.subnetwork import Subnetwork
-from ..models.registry import title
+from ..models.registry import base_model, title
 from .style import with_spread
 
 STABLE = 0.8
@@ -76,23 +79,52 @@ def study(comparisons: pd.DataFrame) -> str:
     )
 
 
+def chance(predictions: pd.DataFrame) -> str:
+    """From the calls of models that were trained on shuffled labels: their scores, beside chance."""
+    scores = summarise(fold_scores(predictions)).query("metric == 'balanced_accuracy'")
+    found = [
+        f"{title(base_model(model))} {with_spread(mean, sd, '.1%')}"
+        for model, mean, sd in scores[["model", "mean", "sd"]].to_numpy()
+    ]
+    classes = len(Calls.from_table(predictions).classes)
+    largest = predictions["label"].value_counts(normalize=True).max()
+    return (
+        f"With {classes} classes, chance is a balanced accuracy of {1 / classes:.1%}, and a plain accuracy "
+        f"of up to {largest:.0%}. Balanced accuracy with shuffled labels: {_few(found, 'and')}."
+    )
+
+
 def deferral(rows: pd.DataFrame) -> str:
     """From the abstention table of one model and target."""
     everyone, most = rows.iloc[0], rows.iloc[1:].sort_values("coverage").iloc[0]
+    aim = f"Aiming at {everyone['target']:.0%}"
+    if not everyone["coverage"]:
+        return f"{aim}, no test patient was sure enough for a call."
+    deferred = f"{most['class']} is deferred most: {1 - most['coverage']:.0%} of its patients."
     return (
-        f"Aiming at {everyone['target']:.0%}, {everyone['coverage']:.0%} of test patients got a call, and "
-        f"{everyone['accuracy']:.1%} of those calls were right. {most['class']} is deferred most: "
-        f"{1 - most['coverage']:.0%} of its patients."
+        f"{aim}, {everyone['coverage']:.0%} of test patients got a call, and {everyone['accuracy']:.1%} of "
+        f"those calls were right. {deferred if most['coverage'] < 1 else 'Nobody was deferred.'}"
     )
 
 
 def sets(rows: pd.DataFrame, level: float) -> str:
     """From the conformal table of one model."""
     everyone, least = rows.iloc[0], rows.iloc[1:].sort_values("coverage").iloc[0]
-    return (
+    said = (
         f"Aiming at {level:.0%}, the set held the true class for {everyone['coverage']:.1%} of test "
-        f"patients, and {everyone['single']:.0%} of sets named one class. {least['class']} is covered least: "
-        f"{least['coverage']:.0%}."
+        f"patients, and {everyone['single']:.0%} of sets named one class."
+    )
+    if least["coverage"] == 1:
+        return said
+    return f"{said} {least['class']} is covered least: {least['coverage']:.0%}."
+
+
+def confident_mistakes(rows: pd.DataFrame, sure: float) -> str:
+    if rows.empty:
+        return f"No patient got a wrong call with {sure:.0%} confidence or more."
+    return (
+        f"{counted(rows['sample'].nunique(), 'patient(s)')} got a wrong call with {sure:.0%} confidence or "
+        "more. Check their labels and their samples: a mix-up looks just like this."
     )
 
 
@@ -122,12 +154,19 @@ def trust(model: str, predictions: pd.DataFrame, curve: pd.DataFrame) -> str:
     verdict = "can be taken at face value"
     if found["ece"] > found["floor_high"]:
         verdict = "runs too high" if calls.confidence.mean() > calls.correct.mean() else "runs too low"
-    kept = curve.loc[np.isclose(curve["coverage"], COVERAGE)].iloc[0]
+    kept, everyone = (curve.loc[np.isclose(curve["target"], target)].iloc[0] for target in (COVERAGE, 1))
+    deferring = (
+        f"Deferring the least sure {1 - kept['coverage']:.0%} of patients, when aiming to call "
+        f"{COVERAGE:.0%}, takes its accuracy from {everyone['accuracy']:.1%} to "
+        f"{with_spread(kept['accuracy'], kept['sd'], '.1%')}."
+    )
+    if kept["coverage"] in (0, 1):
+        deferring = (
+            f"When aiming to call {COVERAGE:.0%}, it defers {'nobody' if kept['coverage'] else 'everyone'}."
+        )
     return (
         f"{title(model)}'s confidence {verdict}: it is off by {100 * found['ece']:.1f} points on average, "
-        f"where chance alone explains up to {100 * found['floor_high']:.1f}. Deferring the least sure "
-        f"{1 - COVERAGE:.0%} of patients takes its accuracy from {calls.correct.mean():.1%} to "
-        f"{with_spread(kept['accuracy'], kept['sd'], '.1%')}."
+        f"where chance alone explains up to {100 * found['floor_high']:.1f}. {deferring}"
     )
 
 
@@ -163,17 +202,49 @@ def network(subtype: str, subnetwork: Subnetwork) -> str:
 
 
 def pathways(terms: pd.DataFrame) -> str:
+    if terms.empty:
+        return "None of these gene sets holds more of the markers than chance would give."
     clear = terms[terms["q"] < LEVEL].drop_duplicates("cluster")
     if clear.empty:
         return (
-            f"{len(terms)} gene sets pass the filters, but none stands once the number of sets tested is "
-            "allowed for."
+            f"{counted(len(terms), 'gene set(s) [passes|pass]')} the filters, but none stands once the "
+            "number of sets tested is allowed for."
         )
     names = _join([f"“{name}”" for name in clear["name"].head(2)])
     return (
         f"The {terms['markers'].iloc[0]} marker genes are enriched in {counted(len(clear), 'cluster(s)')} of "
         f"gene sets, led by {names}."
     )
+
+
+def agreement(agreed: Sequence[str], rankings: int, top: int) -> str:
+    if not agreed:
+        return f"No marker is in the top {top} of all {rankings} rankings."
+    return (
+        f"{counted(len(agreed), 'of these markers [is|are]')} in the top {top} of all {rankings} rankings: "
+        f"{', '.join(agreed)}."
+    )
+
+
+def drugs(rows: pd.DataFrame, hubs: Sequence[str]) -> str:
+    if not hubs:
+        return "No marker has two partners in this network, so there is no hub to look drugs up for."
+    if rows.empty:
+        return "DGIdb lists no such drug for any of the hubs."
+    return (
+        f"DGIdb lists {counted(rows['drug'].nunique(), 'such drug(s)')} for {rows['gene'].nunique()} of the "
+        "hubs."
+    )
+
+
+def survival(followed: pd.DataFrame) -> str:
+    """From rows of `group, time, event`."""
+    events = f"{counted(int(followed['event'].sum()), 'event(s)')} in {counted(len(followed), 'patient(s)')}"
+    if not followed["event"].any() or followed["group"].nunique() < 2:
+        return f"There is nothing to compare: that takes two predicted subtypes and an event ({events})."
+    p = log_rank(followed)
+    verdict = "Survival differs" if p < LEVEL else "There is no evidence that survival differs"
+    return f"{verdict} between the predicted subtypes (log-rank p = {p:.2g}; {events})."
 
 
 def _few(names: list[str], word: str) -> str:

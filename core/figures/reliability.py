@@ -59,14 +59,12 @@ def reliability_diagram(
 
 
 def coverage_curves(curves: Mapping[str, pd.DataFrame], chosen: str) -> go.Figure:
-    """Each model's accuracy against coverage, with the chosen model's spread over folds."""
-    figure = new_figure(
-        x="Share of patients who get a call (coverage)", y="Accuracy of those calls", height=440
-    )
+    """Each model's accuracy against the coverage aimed at, with the chosen model's spread over folds."""
+    figure = new_figure(x="Share of patients to call", y="Accuracy of the calls made", height=440)
     band = curves[chosen]
     for sign, fill in (1, None), (-1, "tonexty"):
         figure.add_scatter(
-            x=band["coverage"],
+            x=band["target"],
             y=(band["accuracy"] + sign * band["sd"].fillna(0)).clip(0, 1),
             mode="lines",
             line_width=0,
@@ -78,12 +76,13 @@ def coverage_curves(curves: Mapping[str, pd.DataFrame], chosen: str) -> go.Figur
     for model, curve in curves.items() if len(curves) <= MOST_CURVES else [(chosen, band)]:
         line = {"color": model_colour(model), "width": 4 if model == chosen else 1.5}
         figure.add_scatter(
-            x=curve["coverage"],
+            x=curve["target"],
+            customdata=curve["coverage"],
             y=curve["accuracy"],
             mode="lines",
             name=title(model),
             line=line,
-            hovertemplate="%{y:.1%}",
+            hovertemplate="%{y:.1%} right of the %{customdata:.0%} called",
         )
     legend_below_curves(figure)
     figure.update_layout(hovermode="x unified", legend_traceorder="normal")

@@ -2,21 +2,21 @@
 
 import html
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager
 
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from ..cohort import quality
-from ..errors import InputError
-from ..evaluation.abstention import accuracy_coverage
+from ..errors import DamageError, InputError, counted
 from ..evaluation.calibration import reliability as calibration_bins
 from ..evaluation.calls import Calls
 from ..evaluation.metrics import beats_chance, class_scores, fold_scores, summarise
 from ..knowledge.gene_sets import SHIPPED, gene_sets
 from ..models.registry import title
 from ..runs import biology, markers, reliability, results, what_if
+from ..runs.anonymity import Anonymiser
 from ..runs.comparing import comparisons
 from ..runs.folder import Run
 from ..runs.methods import command, methods
@@ -40,19 +40,25 @@ figure {{margin: 1em 0}} figure, tr {{break-inside: avoid}} h2, h3 {{break-after
 
 
 def report(run: Run, *, with_ids: bool = False) -> str:
-    """Sample ids appear only `with_ids`."""
-    calls = results.predictions(run)
+    """It describes the models that have finished. Sample ids appear only `with_ids`."""
+    planned, run = len(run.settings.models), run.so_far()
+    calls, notes = results.predictions(run), [*quality.warnings(run.cohort()), *results.notes(run)]
+    if not with_ids:
+        anonymiser = Anonymiser(run)
+        run, notes = anonymiser.run(run), list(dict.fromkeys(map(anonymiser.note, notes)))
+        if "held_out" in calls:
+            calls["held_out"] = calls["held_out"].map(anonymiser.group)
     best = findings.ranking(summarise(fold_scores(calls)))["model"].iloc[0]
     own = calls[calls["model"] == best]
     parts = [
         _tag("h1", f"Subtyper report: {run.name}"),
         _tag("p", f"{run.settings.describe()}. {run.comment}"),
-    ]
-    parts += [
         _tag("p", "For research, not for diagnosis."),
-        *_cohort(run, with_ids),
-        *_accuracy(run, calls, own),
     ]
+    if unfinished := planned - len(run.settings.models):
+        left_out = counted(unfinished, "more model(s) of this run had not finished, and [is|are] left out.")
+        parts.append(_tag("p", left_out))
+    parts += [*_cohort(run, notes), *_accuracy(run, calls, own)]
     parts += _reliability(run, own, with_ids)
     if not run.settings.study:
         parts += _biology(
@@ -68,20 +74,18 @@ def report(run: Run, *, with_ids: bool = False) -> str:
     parts.append(_table(subset_table(what_if.subset_scores(run, run.finished_models()[:6]), "accuracy")))
     paragraph, references = methods(run)
     parts += [_tag("h2", "Methods"), _tag("p", paragraph), _list("ol", references)]
-    parts += [_tag("p", "This command repeats the run:"), _tag("pre", command(run))]
+    parts += [_tag("p", "This command trains these models again:"), _tag("pre", command(run))]
     return PAGE.format(title=html.escape(run.name), plotly=get_plotlyjs(), body="\n".join(parts))
 
 
-def _cohort(run: Run, with_ids: bool) -> Iterator[str]:
+def _cohort(run: Run, notes: list[str]) -> Iterator[str]:
     cohort = run.cohort()
     yield from (
         _tag("h2", "The cohort"),
         _tag("p", quality.headline(cohort)),
         _table(quality.layer_summary(cohort)),
+        _list("ul", notes),
     )
-    # A note gives its examples in quotation marks after a colon, and they may be ids.
-    notes = [*quality.warnings(cohort), *results.notes(run)]
-    yield _list("ul", notes if with_ids else list(dict.fromkeys(note.partition(": '")[0] for note in notes)))
 
 
 def _accuracy(run: Run, calls: pd.DataFrame, own: pd.DataFrame) -> Iterator[str]:
@@ -95,6 +99,8 @@ def _accuracy(run: Run, calls: pd.DataFrame, own: pd.DataFrame) -> Iterator[str]
         _tag("h2", "Accuracy"),
         _tag("p", findings.study(tests) if run.variants and len(tests) else " ".join(sentences)),
     )
+    if shuffled := results.shuffled_models(run):
+        yield _tag("p", findings.chance(calls[calls["model"].isin(shuffled)]))
     yield _table(comparison.leaderboard(summarise(scores)).iloc[:, :7])
     yield _figure(comparison.fold_plot(scores, "accuracy"))
     yield _table(tests[["verdict", "difference", "low", "high", "p_adjusted"]].head(30))
@@ -103,7 +109,8 @@ def _accuracy(run: Run, calls: pd.DataFrame, own: pd.DataFrame) -> Iterator[str]
 
 
 def _reliability(run: Run, own: pd.DataFrame, with_ids: bool) -> Iterator[str]:
-    best, curve = own["model"].iloc[0], accuracy_coverage(own)
+    best = own["model"].iloc[0]
+    curve = reliability.deferral_curve(run, best)
     yield from (_tag("h2", "Reliability"), _tag("p", findings.trust(best, own, curve)))
     tables = results.predictions(run, [best], calibrated=False), own
     before, after = (
@@ -124,7 +131,8 @@ def _reliability(run: Run, own: pd.DataFrame, with_ids: bool) -> Iterator[str]:
 
 
 def _biology(run: Run, best: str, *, trusted: bool) -> Iterator[str]:
-    yield _tag("h2", f"Markers of {title(best)}, subnetworks and pathways")
+    networks = ", subnetworks" if markers.NETWORK_MODEL in run.settings.models else ""
+    yield _tag("h2", f"Markers of {title(best)}{networks} and pathways")
     yield _tag(
         "p",
         "These are hypotheses for research."
@@ -140,16 +148,27 @@ def _biology(run: Run, best: str, *, trusted: bool) -> Iterator[str]:
             .agg(", ".join)
             .reset_index(name="markers (level, stability over folds)")
         )
-        with suppress(InputError):  # The run has no GCOA-Net, or no edges.
+        with _if_there_is_one():  # The run has no GCOA-Net, or no edges.
             found = markers.subnetwork(run, subtype)
             yield from (
                 _tag("p", findings.network(subtype, found)),
                 f"<figure>{network_drawing(found).svg()}</figure>",
             )
-        with suppress(InputError):  # No feature is a known gene.
+        with _if_there_is_one():  # No feature is a known gene.
             terms = biology.pathways(biology.marker_genes(run, best, subtype), gene_sets(SHIPPED[0]))
             yield _tag("p", findings.pathways(terms))
             yield _table(terms.drop_duplicates("cluster").head(5)[["name", "count", "size", "p", "q"]], ".2g")
+
+
+@contextmanager
+def _if_there_is_one() -> Iterator[None]:
+    """Leave out a part that this run does not have. One that is damaged must not vanish unremarked."""
+    try:
+        yield
+    except DamageError:
+        raise
+    except InputError:
+        pass
 
 
 def _tag(name: str, text: str) -> str:

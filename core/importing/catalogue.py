@@ -1,16 +1,19 @@
 """Public cohorts that can be downloaded, or loaded from files that the user fetched."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
 
 from ..cohort.cohort import Cohort
-from ..cohort.store import cohort_names
-from ..downloads import Remote, Watch, fetch, verified
+from ..cohort.names import cohort_names, named_ids
+from ..cohort.store import identify, load_cohort, save_cohort
+from ..downloads import Remote, Watch, fetch, keeping_downloads, verified
 from ..errors import InputError, listing
 from ..knowledge import sources
+from ..storage import unused_name
 from . import addresses
 from .assemble import import_cohort
 from .mogonet import LABELS, LAYERS
@@ -91,10 +94,11 @@ COHORTS = {
 
 def contents() -> pd.DataFrame:
     """Rows of `name, type, title, ready, summary, addresses`, for the cohorts and then the knowledge."""
-    saved, rows = cohort_names(), []
+    rows = []
     entries: dict[str, Entry | sources.Source] = {**COHORTS, **sources.SOURCES}
     for name, entry in entries.items():
-        kind, ready = ("cohort", name in saved) if name in COHORTS else ("knowledge", sources.installed(name))
+        kind = "cohort" if name in COHORTS else "knowledge"
+        ready = bool(_saved_as(name)) if name in COHORTS else sources.installed(name)
         rows.append(
             (name, kind, entry.title, ready, entry.summary, " ".join(file.url for file in entry.files))
         )
@@ -123,19 +127,35 @@ def get_cohort(name: str, files: Sequence[Path] = (), watch: Watch = lambda *pro
         layers=tuple(replace(layer, files=(paths[layer.files[0].name],)) for layer in entry.request.layers),
         labels=tuple(paths[path.name] for path in entry.request.labels),
     )
-    try:
+    with nullcontext() if files else keeping_downloads(name):
         cohort = import_cohort(request)
-    except InputError:
-        for remote in () if files else entry.files:
-            if not remote.digest:  # It may be a proxy's error page, which must not stay cached.
-                paths[remote.name].unlink()
-        raise
     cohort.report.add("read", "source", entry.summary.removesuffix("."))
     changed = [remote.name for remote in entry.files if files and not verified(paths[remote.name], remote)]
     cohort.report.count(
         "kept", "source", "file(s) [differs|differ] from the published ones by checksum", changed
     )
     return cohort
+
+
+def save_entry(name: str, cohort: Cohort) -> str:
+    """Store an entry's cohort, and return its name. A user's own cohort of that name is left alone."""
+    identity = identify(cohort)
+    same = [each for each, stored in named_ids().items() if stored == identity]
+    if earlier := next(iter(same), "") or _saved_as(name):
+        save_cohort(cohort, earlier)
+        return earlier
+    save_cohort(cohort, free := unused_name(name, cohort_names()), replace=False)
+    return free
+
+
+def _saved_as(name: str) -> str:
+    """The name of the stored cohort that came from this entry, going by its report, or a blank."""
+    for saved in cohort_names():
+        if saved.partition(" (")[0] == name:
+            with suppress(InputError):
+                if COHORTS[name].summary in (note.sentence for note in load_cohort(saved).report.notes):
+                    return saved
+    return ""
 
 
 def _among(files: Sequence[Path], remote: Remote, title: str) -> Path:

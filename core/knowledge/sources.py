@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..downloads import Remote, Watch, fetch
+from ..downloads import Remote, Watch, fetch, keeping_downloads
 from ..errors import InputError, listing
 from ..files import open_bytes
-from ..storage import atomically, workspace
+from ..storage import atomically, if_damaged, workspace
 from . import layouts
 
 
@@ -101,7 +101,8 @@ def installed(name: str) -> bool:
 def load(name: str) -> pd.DataFrame:
     if not installed(name):
         raise InputError(f"This needs {SOURCES[name].title}. {how_to_get(name)}")
-    return pd.read_parquet(_path(name))
+    with if_damaged(f"The stored copy of {SOURCES[name].title} is damaged. {how_to_get(name)}"):
+        return pd.read_parquet(_path(name))
 
 
 def how_to_get(name: str) -> str:
@@ -111,13 +112,12 @@ def how_to_get(name: str) -> str:
 def install(name: str, files: Sequence[Path] = (), watch: Watch = lambda *progress: None) -> int:
     """Store a source's table, from these files in any order or else from the web, and return its rows."""
     source = SOURCES[name]
-    paths = list(files) or [fetch(remote, name, watch) for remote in source.files]
-    try:
-        table = _read(source, paths)
-    except InputError:
-        for path in () if files else paths:  # Such as a proxy's error page, which must not stay cached.
-            path.unlink()
-        raise
+    if files:
+        table = _read(source, list(files))
+    else:
+        paths = [fetch(remote, name, watch) for remote in source.files]
+        with keeping_downloads(name):
+            table = _read(source, paths)
     with atomically(_path(name)) as draft:
         table.to_parquet(draft, index=False)
     return len(table)

@@ -1,9 +1,12 @@
 """Which processor trains the models, and what to do when an NVIDIA card lies idle."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from importlib import metadata
 from typing import Literal
@@ -12,6 +15,12 @@ from ..errors import InputError
 from ..storage import ROOT
 
 DeviceChoice = Literal["auto", "cpu", "cuda"]
+# A full card fails in whichever library first asks it for memory, and most raise a plain RuntimeError.
+_GPU_LIBRARIES = re.compile(r"(?i)\b(cuda|cublas|cusparse|cusolver|cudnn|curand|nvrtc|nvidia)")
+
+
+class NoGpuError(InputError):
+    """A GPU was asked for, and none can be used just now."""
 
 
 @dataclass(frozen=True)
@@ -45,12 +54,30 @@ def find_device(choice: DeviceChoice = "auto") -> Device:
     if card := _nvidia_card():
         advice = (
             f"This machine has an {card}, but PyTorch {torch.__version__} {cause}. To use the card, update "
-            "its driver, pick the matching CUDA build at https://pytorch.org/get-started/locally/, install "
-            f'it with "{sys.executable}" -m pip install --force-reinstall, and restart Subtyper.'
+            "its driver, pick the matching CUDA build of this same release at "
+            "https://pytorch.org/get-started/locally/, install it with "
+            f'"{sys.executable}" -m pip install --force-reinstall, and restart Subtyper.'
         )
     if choice == "cuda":
-        raise InputError(f"No CUDA GPU can be used. {advice}".strip())
+        raise NoGpuError(f"No CUDA GPU can be used. {advice}".strip())
     return Device("cpu", "CPU", advice)
+
+
+def on_gpu_or_cpu[T](work: Callable[[DeviceChoice], T]) -> T:
+    """`work("cuda")` or, if the card is full or fails, `work("cpu")`."""
+    import torch
+
+    try:
+        return work("cuda")
+    except (RuntimeError, NoGpuError) as error:
+        of_gpu = isinstance(error, torch.OutOfMemoryError | torch.AcceleratorError | NoGpuError)
+        if not (of_gpu or _GPU_LIBRARIES.search(str(error))):
+            raise
+        cause = str(error).partition("\n")[0]
+        print(f"The GPU failed ({cause}), so the CPU takes this fit.", file=sys.stderr, flush=True)
+    with suppress(RuntimeError):  # After some failures, every further call to the card fails too.
+        torch.cuda.empty_cache()
+    return work("cpu")
 
 
 def probe_device() -> Device:

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 class Entry:
     """`estimator` and `settings` are `module:Class` within this package, and may be the same class.
 
-    `cost` is roughly the seconds that a fold of the example cohort takes on one core.
+    `cost` is roughly the seconds that a fold of the example cohort takes on one core. `uses_gpu` is
+    whether it trains on a GPU where there is one.
     """
 
     title: str
@@ -25,12 +26,12 @@ class Entry:
     settings: str
     cost: float
     group: str = "Main"
+    uses_gpu: bool = False
 
 
 def _comparator(group: str, title: str, summary: str, estimator: str, settings: str, cost: float) -> Entry:
-    return Entry(
-        title, summary, f"comparators.{estimator}", f"comparators.settings:{settings}Settings", cost, group
-    )
+    paths = f"comparators.{estimator}", f"comparators.settings:{settings}Settings"
+    return Entry(title, summary, *paths, cost, group, uses_gpu=settings in ("Deep", "Graph", "Mobrca"))
 
 
 MODELS = {
@@ -54,6 +55,7 @@ MODELS = {
         "gcoanet.model:GcoaNet",
         "gcoanet.settings:GcoaNetSettings",
         cost=14,
+        uses_gpu=True,
     ),
     "mogola": Entry(
         "MOGOLA",
@@ -61,6 +63,7 @@ MODELS = {
         "mogola.model:Mogola",
         "mogola.settings:MogolaSettings",
         cost=6,
+        uses_gpu=True,
     ),
     "lasso": _comparator(
         "Classical", "Lasso", "A linear model that keeps few features.", "sparse_linear:Lasso", "Shared", 2.7

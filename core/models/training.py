@@ -2,7 +2,8 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,7 +13,9 @@ from torch import Tensor, nn
 
 from ..cohort.cohort import Cohort
 from ..errors import InputError
+from .adam import Adam
 from .base import Epoch, Report, Subset
+from .device import find_device
 from .differentiable import Differentiable
 from .validated import Validated
 
@@ -55,9 +58,7 @@ def train(
     With `averaging` above zero, what is validated and kept is a moving average of the weights.
     """
     parameters = list(module.parameters())
-    optimiser = torch.optim.Adam(
-        parameters, schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
-    )
+    optimiser = Adam(parameters, schedule.learning_rate, schedule.weight_decay)
     average = nn.utils.parameters_to_vector(parameters).detach()
     best_loss, best_epoch, best_state = math.inf, 0, None
     for epoch in range(1, schedule.epochs + 1):
@@ -67,7 +68,7 @@ def train(
         for batch in rows.to(average.device).tensor_split(
             math.ceil(patients / (schedule.batch_size or patients))
         ):
-            optimiser.zero_grad()
+            module.zero_grad()
             for part in batch.split(schedule.patients_per_pass or len(batch)):
                 value = loss(part)
                 (value * (len(part) / len(batch))).backward()
@@ -91,6 +92,16 @@ def train(
     if best_state is None:
         raise InputError("Training diverged in its first epoch. Lower the learning rate.")
     module.load_state_dict(best_state)
+
+
+@contextmanager
+def seeded(seed: int, *, on_gpu: bool) -> Iterator[None]:
+    """Seed the generators in use, and put them back afterwards. To touch a card's is to start CUDA."""
+    with torch.random.fork_rng(devices=[torch.cuda.current_device()] if on_gpu else []):
+        torch.default_generator.manual_seed(seed)
+        if on_gpu:
+            torch.cuda.manual_seed(seed)
+        yield
 
 
 def drop_layers(present: Tensor, chance: float) -> Tensor:
@@ -132,8 +143,7 @@ class Network[N: nn.Module](Validated, Differentiable[N]):
 
     def _fit(self, cohort: Cohort, report: Report) -> Mapping[Subset, pd.DataFrame]:
         training, validation = self._hold_out(cohort)
-        with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
-            torch.manual_seed(self.seed)
+        with seeded(self.seed, on_gpu=find_device(self.device).kind == "cuda"):
             self._build(training)
             self._train(self._patients(training), self._patients(validation), report)
         self.network_.eval()

@@ -104,7 +104,8 @@ def _predictor(description: dict, arrays: dict[str, np.ndarray], folder: Path) -
         measured = pd.DataFrame(arrays[f"values.{number}"], ids, template.features)
         layers[name] = Layer(template.kind, measured[arrays[f"present.{number}"]])
     graph = PriorGraph(pd.DataFrame(), pd.DataFrame(description["edges"], dtype="str"))
-    model = estimator(description["model"]).load(folder, Cohort(layers, pd.DataFrame(index=ids), graph))
+    training = Cohort(layers, pd.DataFrame(index=ids), graph)
+    model = estimator(description["model"]).load(folder, training, "cpu")
     record = {
         tuple(subset): Calls(
             model.classes_.tolist(), arrays[f"probabilities.{number}"], arrays[f"truth.{number}"]

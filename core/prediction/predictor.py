@@ -16,6 +16,8 @@ from ..evaluation.calls import Calls
 from ..evaluation.splits import deal_folds
 from ..importing.newcomers import Template
 from ..models.base import Model, Subset
+from ..models.device import DeviceChoice, find_device, on_gpu_or_cpu
+from ..models.registry import entry
 from ..runs.folder import Fit, Run
 from ..runs.results import finished, out_of_fold_logits
 from .profile import Profile
@@ -100,14 +102,20 @@ def _refitted(predictor: Predictor, features: tuple[tuple[str, tuple[str, ...]],
     assert predictor.training is not None
     cohort = predictor.training.with_features(dict(features)).measured()
     folds = deal_folds(cohort.samples, REFIT_FOLDS, predictor.model.seed)
+
+    def fitted(training: Cohort) -> Model:
+        def fit_on(device: DeviceChoice) -> Model:
+            return clone(predictor.model).set_params(device=device).fit(training)
+
+        return on_gpu_or_cpu(fit_on) if on_gpu else fit_on("cpu")
+
+    on_gpu = entry(predictor.name).uses_gpu and find_device().kind == "cuda"
     parts = [
-        clone(predictor.model)
-        .fit(cohort.take(cohort.ids[folds != fold]))
-        .subset_logits(cohort.take(cohort.ids[folds == fold]))
+        fitted(cohort.take(cohort.ids[folds != fold])).subset_logits(cohort.take(cohort.ids[folds == fold]))
         for fold in np.unique(folds)
     ]
     logits = {subset: pd.concat([part[subset] for part in parts]) for subset in parts[0]}
-    model = clone(predictor.model).fit(cohort).calibrate(logits, cohort.labels)
+    model = fitted(cohort).calibrate(logits, cohort.labels)
     return replace(predictor, model=model, profile=_profiler(cohort), record=_record(model, logits, cohort))
 
 

@@ -137,7 +137,7 @@ def _calls(predictor: Predictor, cohort: Cohort, level: float) -> tuple[pd.DataF
     for number in np.unique(nearest):
         record = predictor.record[subsets[number]]
         notes.append(
-            f"From {' + '.join(subsets[number])}, cross-validation in the training cohort gave "
-            f"{record.correct.mean():.1%} accuracy."
+            f"From {' + '.join(subsets[number])}, cross-validation in the training cohort got "
+            f"{record.correct.sum():,} of {len(record.truth):,} calls right ({record.correct.mean():.0%})."
         )
     return table, notes

@@ -34,6 +34,7 @@ def with_labels(calls: pd.DataFrame, labels: pd.Series, matches: Mapping[str, st
 def validation_scores(calls: pd.DataFrame) -> pd.DataFrame:
     """A row for all who were scored and one for those called, among the patients of the model's classes."""
     known, rows = calls[calls["label"].notna() & (calls["status"] != "refused")], []
+    titles = {key: metric.title for key, metric in METRICS.items()} | {"ece": "ECE of these patients"}
     for name, group in ("called or deferred", known), ("called", known[known["status"] == "called"]):
         if len(group):
             scores = score(Calls.from_table(group))
@@ -41,7 +42,7 @@ def validation_scores(calls: pd.DataFrame) -> pd.DataFrame:
                 {
                     "patients": name,
                     "count": len(group),
-                    **{METRICS[key].title: value for key, value in scores.items()},
+                    **{titles[key]: value for key, value in scores.items()},
                 }
             )
     return pd.DataFrame(rows)

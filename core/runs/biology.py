@@ -41,6 +41,8 @@ def marker_genes(
     measured = _gene_nodes(run).query("layer == @layer")
     ranked = biomarkers(run, [model], subtype, method).merge(measured[["layer", "feature"]])
     best = ranked.loc[ranked["score"] > 0, "symbol"].drop_duplicates().head(top)
+    if best.empty:
+        raise InputError(f"The model draws no evidence for this subtype from any gene of '{layer}'.")
     return MarkerGenes(tuple(best.tolist()), tuple(measured["symbol"].drop_duplicates().tolist()))
 
 

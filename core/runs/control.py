@@ -1,6 +1,5 @@
-"""Start, wait for, cancel, resume, rename and delete runs."""
+"""Start, wait for, cancel, resume, rename and annotate runs."""
 
-import shutil
 import subprocess
 import sys
 import threading
@@ -12,7 +11,7 @@ from filelock import FileLock
 from ..errors import InputError
 from ..storage import ROOT, check_name, read_manifest, write_json
 from .create import create_run
-from .folder import Run, free_name, list_runs, runs_folder
+from .folder import Run, RunFolder, free_name, list_runs, runs_folder
 from .settings import RunSettings
 from .status import Progress, progress, record, status, worker_alive
 
@@ -47,33 +46,33 @@ def rename(run: Run, name: str) -> Run:
     if (name := check_name(name, "run")) == run.name:
         return run
     with free_name(name):
-        return _amend(run, name=name)
-
-
-def annotate(run: Run, comment: str) -> Run:
-    if len(comment) > LONGEST_COMMENT:
-        raise InputError(f"A note may have {LONGEST_COMMENT:,} characters, and this has {len(comment):,}.")
-    return _amend(run, comment=comment.strip())
-
-
-def delete(run: Run) -> None:
-    """Stop the run and remove it for good. Its cohort stays."""
-    cancel(run)
-    shutil.rmtree(run.path.rename(run.path.with_name(f".deleted-{run.id}")))
-
-
-def _amend(run: Run, **changes: str) -> Run:
-    with FileLock(run.path / "amend.lock"):
-        write_json(run.path / "run.json", read_manifest(run.path / "run.json") | changes)
+        amend(run, name=name)
     return Run.open(run.path)
 
 
+def annotate(run: Run, comment: str, *, in_place_of: str | None = None) -> Run:
+    """Keep a note with the run. If the stored note is no longer the one that was edited, both are kept."""
+    if len(comment) > LONGEST_COMMENT:
+        raise InputError(f"A note may have {LONGEST_COMMENT:,} characters, and this has {len(comment):,}.")
+    with run.held():
+        stored, comment = Run.open(run.path).comment, comment.strip()
+        if in_place_of not in (None, stored) and stored not in comment:
+            comment = f"{stored}\n\n{comment}".strip()
+        amend(run, comment=comment)
+    return Run.open(run.path)
+
+
+def amend(run: RunFolder, **changes: str) -> None:
+    """Change these entries of run.json, and leave the others as they now are."""
+    with run.held():
+        write_json(run.path / "run.json", read_manifest(run.path / "run.json") | changes)
+
+
 def start(run: Run) -> None:
-    """Start a worker that outlives this process. It skips finished fits, so this also resumes a run."""
-    with FileLock(run.path / "start.lock"):
+    """Start a worker that outlives this process. It does what is missing or damaged, so this also resumes."""
+    with run.held():
         if status(run).active:
             return
-        _until_gone(run)
         for stale in (run.path / "cancel", *map(run.failure_file, run.settings.models)):
             stale.unlink(missing_ok=True)
         record(run, "starting", error="")
@@ -110,14 +109,9 @@ def wait(run: Run, watch: Callable[[Progress], None] = lambda progress: None) ->
     return run
 
 
-def cancel(run: Run) -> None:
+def cancel(run: RunFolder) -> None:
     """Ask the worker to stop, and wait until it has. Finished fits are kept."""
-    (run.path / "cancel").touch()
-    while status(run).active:
-        time.sleep(POLL_SECONDS)
-    _until_gone(run)
-
-
-def _until_gone(run: Run) -> None:
-    while worker_alive(run):
+    with run.held():
+        (run.path / "cancel").touch()
+    while status(run).active or worker_alive(run):
         time.sleep(POLL_SECONDS)

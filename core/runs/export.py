@@ -116,15 +116,13 @@ def _drugs(run: Run, model: str, query: Query) -> pd.DataFrame:
     return interactions.drugs_for(hubs, approved=query.approved, antineoplastic=query.antineoplastic)
 
 
-def _staging(run: Run, model: str, query: Query) -> pd.DataFrame:
+def _staged_costs(run: Run, model: str, query: Query) -> pd.DataFrame:
     try:
         pairs = (part.rsplit("=", 1) for part in query.prices.split(",") if part)
         prices = {layer.strip(): float(price) for layer, price in pairs}
     except ValueError as error:
         raise InputError(f"Write the prices as in mrna=100,mirna=40, and not '{query.prices}'.") from error
-    return what_if.staging_summary(
-        run, what_if.staged_costs(run, model, prices or dict.fromkeys(run.layers_of(model), 1.0))
-    )
+    return what_if.staged_costs(run, model, prices or dict.fromkeys(run.layers_of(model), 1.0))
 
 
 def _degraded(run: Run, model: str, query: Query) -> pd.DataFrame:
@@ -193,7 +191,13 @@ TABLES = {
         _each_model(lambda run, model, q: what_if.changed_calls(run, model, q.without)), ("without",)
     ),
     "degraded": Table(_each_model(_degraded), ("without", "removed", "noise")),
-    "staging": Table(_each_model(_staging), ("prices",)),
+    "staging": Table(
+        _each_model(lambda run, model, q: what_if.staging_summary(run, _staged_costs(run, model, q))),
+        ("prices",),
+    ),
+    "policies": Table(
+        _each_model(lambda run, model, q: what_if.staging_policies(_staged_costs(run, model, q))), ("prices",)
+    ),
     "patient": Table(
         _each_model(lambda run, model, q: what_if.patient_subsets(run, model, q.sample, q.level)),
         ("sample", "level"),

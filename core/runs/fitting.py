@@ -62,8 +62,9 @@ def run_ablation(run: Run, fit: Fit, device: DeviceChoice) -> None:
     """Add the ablation table to a finished fold."""
     model = run.load_model(fit, device)
     if len(test := run.split(fit)[1].measured(model.scaler_.layers)):
-        with atomically(run.folder(fit) / "ablation.parquet") as draft:
-            ablation_scores(model, test).to_parquet(draft, index=False, compression="zstd")
+        scores = ablation_scores(model, test)
+        with run.held(), atomically(run.folder(fit) / "ablation.parquet") as draft:
+            scores.to_parquet(draft, index=False, compression="zstd")
 
 
 def _samples(run: Run, fit: Fit) -> tuple[Cohort, Cohort | None]:

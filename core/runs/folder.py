@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -12,11 +12,12 @@ import pandas as pd
 from filelock import FileLock
 
 from ..cohort.cohort import Cohort
+from ..cohort.names import current_name
 from ..cohort.store import open_cohort
-from ..errors import InputError, listing
+from ..errors import DamageError, InputError, listing
 from ..models.device import DeviceChoice
 from ..models.registry import estimator
-from ..storage import read_manifest, slug, workspace
+from ..storage import if_damaged, read_json, read_manifest, slug, workspace
 from .settings import RunSettings
 
 if TYPE_CHECKING:
@@ -40,12 +41,44 @@ class Fit:
         return "final" if self.final else f"repeat-{self.repeat}-fold-{self.fold}"
 
 
+class DeletedError(InputError):
+    """The run's folder is no longer among the runs."""
+
+
 @dataclass(frozen=True, eq=False)
-class Run:
-    """The part of a run that is fixed when it is made. What the worker adds is read on demand."""
+class RunFolder:
+    """What even a damaged run has."""
 
     path: Path
     name: str
+
+    @property
+    def id(self) -> str:
+        return self.path.name
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Take a turn at the folder's small files. It cannot be deleted meanwhile.
+
+        The lock lies outside the folder, because taking a lock inside would make a deleted folder anew.
+        """
+        with FileLock(self.path.parent / ".folders.lock", is_singleton=True, poll_interval=0.005):
+            if not self.path.exists():
+                raise DeletedError(f"The run '{self.name}' has been deleted.")
+            yield
+
+
+@dataclass(frozen=True, eq=False)
+class Unreadable(RunFolder):
+    """A run that cannot be opened. It is named after its folder."""
+
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Run(RunFolder):
+    """The part of a run that is fixed when it is made. What the worker adds is read on demand."""
+
     created: str
     settings: RunSettings
     cohort_id: str
@@ -62,8 +95,9 @@ class Run:
         try:
             stored: dict[str, Any] = manifest["settings"]
             stored.update({key: tuple(value) for key, value in stored.items() if isinstance(value, list)})
-            settings = RunSettings(**stored)
             int(manifest["cohort_id"], 16)  # It becomes part of a path.
+            stored["cohort"] = current_name(manifest["cohort_id"], stored["cohort"])
+            settings = RunSettings(**stored)
             keys = "name", "created", "cohort_id", "classes", "layers", "notes", "variants", "comment"
             plain = {key: manifest[key] for key in keys}
             return cls(
@@ -73,17 +107,13 @@ class Run:
                 **plain,
             )
         except (KeyError, TypeError, ValueError, AttributeError) as error:
-            raise InputError(f"The folder {path} is damaged: run.json is incomplete.") from error
+            raise DamageError(f"The folder {path} is damaged: run.json is incomplete.") from error
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Run) and self.path == other.path
 
     def __hash__(self) -> int:
         return hash(self.path)
-
-    @property
-    def id(self) -> str:
-        return self.path.name
 
     @property
     def cohort_folder(self) -> Path:
@@ -123,13 +153,25 @@ class Run:
             if all(self.folder(fit).exists() for fit in self.folds(model))
         ]
 
+    def so_far(self) -> Self:
+        """The run as if it had only the models that have finished by now."""
+        models = tuple(self.finished_models())
+        parameters = {model: self.settings.parameters[model] for model in models}
+        return replace(
+            self,
+            settings=replace(self.settings, models=models, parameters=parameters),
+            variants={model: variant for model, variant in self.variants.items() if model in models},
+        )
+
     def table(self, name: str, fit: Fit | None = None) -> pd.DataFrame:
         """A stored table of the run, or of one of its fits."""
-        path = (self.folder(fit) if fit else self.path) / f"{name}.parquet"
-        try:
-            return pd.read_parquet(path)
-        except (OSError, ValueError) as error:
-            raise InputError(f"The run '{self.name}' is damaged: cannot read {path}.") from error
+        with self._reading(f"{name}.parquet", fit):
+            return pd.read_parquet((self.folder(fit) if fit else self.path) / f"{name}.parquet")
+
+    def fit_record(self, fit: Fit) -> dict[str, Any]:
+        """A finished fit's seconds, device, tuned settings and notes."""
+        with self._reading("fit.json", fit):
+            return read_json(self.folder(fit) / "fit.json")
 
     def test_to_train(self) -> float:
         roles = self.table("folds")["role"].value_counts()
@@ -160,17 +202,26 @@ class Run:
         training, test = (cohort.take(rows.loc[rows["role"] == role, "sample"]) for role in ("train", "test"))
         return training, test
 
-    def load_model(self, fit: Fit, device: DeviceChoice = "auto") -> Model:
+    def load_model(self, fit: Fit, device: DeviceChoice = "cpu") -> Model:
         self.require_weights()
         if not self.folder(fit).exists():
             raise InputError(f"The run '{self.name}' has no fitted '{fit.model}' for {fit.key}.")
-        return estimator(fit.model).load(self.folder(fit), open_cohort(self.cohort_folder), device)
+        cohort = open_cohort(self.cohort_folder)
+        with self._reading("the weights", fit):
+            return estimator(fit.model).load(self.folder(fit), cohort, device)
 
     def require_weights(self) -> None:
         if self.settings.study:
             raise InputError(
                 f"The run '{self.name}' is a study, which keeps only its calls. Choose an ordinary run."
             )
+
+    def _reading(self, what: str, fit: Fit | None) -> AbstractContextManager[None]:
+        remedy = "Repeat it as a new run."
+        if fit:
+            what = f"{what} of {fit.model}, {fit.key}"
+            remedy = "To fit that again, use Repair under Runs, Manage and share, or `subtyper resume`."
+        return if_damaged(f"The run '{self.name}' is damaged: cannot read {what}. {remedy}")
 
 
 def _file_name(model: str) -> str:
@@ -181,31 +232,55 @@ def _file_name(model: str) -> str:
 @contextmanager
 def free_name(name: str) -> Iterator[None]:
     """Refuse a name that a run has, and let no other process take it meanwhile."""
-    with FileLock(runs_folder() / ".names.lock"):
-        if any(run.name == name for run in list_runs()[0]):
+    with taken_names() as taken:
+        if name in taken:
             raise InputError(f"There is already a run named '{name}'. Choose another name.")
         yield
+
+
+@contextmanager
+def taken_names() -> Iterator[set[str]]:
+    """The runs' names. No other process takes a new one meanwhile."""
+    with FileLock(runs_folder() / ".names.lock"):
+        yield {run.name for run in list_runs()[0]}
 
 
 def runs_folder() -> Path:
     return workspace() / "runs"
 
 
-def list_runs() -> tuple[list[Run], list[str]]:
-    """The runs, newest first, and a message for each folder that cannot be opened."""
-    runs, problems = [], []
+def list_runs() -> tuple[list[Run], list[Unreadable]]:
+    """The runs, newest first, and the folders that cannot be opened."""
+    runs, unreadable = [], []
     for path in sorted(runs_folder().glob("[!.]*/")):
         try:
             runs.append(Run.open(path))
-        except InputError as error:
-            problems.append(str(error))
-    return sorted(runs, key=lambda run: run.created, reverse=True), problems
+        except (InputError, PermissionError) as error:
+            # A folder that is gone, or holds only locks, is what is left of a deleted run.
+            if any(file.suffix != ".lock" for file in path.glob("*")):
+                unreadable.append(Unreadable(path, path.name, str(error)))
+    return sorted(runs, key=lambda run: run.created, reverse=True), unreadable
 
 
-def open_run(name: str) -> Run:
-    runs, problems = list_runs()
+def find_run(name: str) -> Run | Unreadable:
+    """The run of this name or id, even if it cannot be opened."""
+    runs, unreadable = list_runs()
     for run in runs:
         if name.strip() in (run.name, run.id):
             return run
+    for folder in unreadable:
+        if name.strip() == folder.id or slug(name) == folder.id.rpartition("-")[0]:
+            return folder
     known = f"The runs are {listing(run.name for run in runs)}." if runs else "There are no runs yet."
-    raise InputError(" ".join([f"There is no run '{name}'.", known, *problems]))
+    raise InputError(" ".join([f"There is no run '{name}'.", known, *(each.reason for each in unreadable)]))
+
+
+def open_run(name: str) -> Run:
+    if isinstance(run := find_run(name), Unreadable):
+        raise InputError(run.reason)
+    return run
+
+
+def cohort_users(identity: str) -> list[str]:
+    """The names of the runs that were trained on this cohort."""
+    return [run.name for run in list_runs()[0] if run.cohort_id == identity]

@@ -3,14 +3,15 @@
 import errno
 import traceback
 from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import cycle
 
 from filelock import FileLock, Timeout
 
-from ..errors import InputError
-from ..models.device import Device
+from ..errors import InputError, out_of_memory
+from ..models.device import Device, DeviceChoice, on_gpu_or_cpu
 from ..models.registry import MAIN_MODELS, entry
 from ..storage import write_json
 from .folder import Fit, Run
@@ -23,6 +24,9 @@ DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 class Job:
     fit: Fit
     ablation: bool = False
+
+    def on_gpu(self, device: Device) -> bool:
+        return device.kind == "cuda" and entry(self.fit.model).uses_gpu
 
 
 def phases(run: Run) -> Iterator[list[Job]]:
@@ -55,10 +59,14 @@ def disk_is_full(error: Exception) -> bool:
 
 
 def explain(error: Exception) -> str:
+    if out_of_memory(error):
+        return "The machine ran out of memory. Close other programs and resume, or keep fewer features."
+    if isinstance(error, BrokenExecutor):
+        return (
+            "A training process was ended, most likely for lack of memory. Close other programs and resume."
+        )
     if isinstance(error, InputError):
         return str(error)
-    if isinstance(error, MemoryError) or "can't allocate memory" in str(error):
-        return "The machine ran out of memory. Keep fewer features, or close other programs, and resume."
     traceback.print_exception(error)
     return f"{type(error).__name__}: {str(error).partition(chr(10))[0]} (details are in the run's worker.log)"
 
@@ -81,11 +89,15 @@ def _do(run: Run, job: Job, device: Device) -> None:
     from .fitting import run_ablation, run_fit
 
     work = run_ablation if job.ablation else run_fit
-    if device.kind == "cuda":
-        try:
+
+    def work_on(choice: DeviceChoice) -> None:
+        if choice == "cpu":
+            work(run, job.fit, choice)
+        else:
             with free_gpu(run, device.count) as number, torch.cuda.device(number):
-                return work(run, job.fit, "cuda")
-        except torch.OutOfMemoryError:
-            print(f"The GPU ran out of memory for {job}, so the CPU takes it.", flush=True)
-        torch.cuda.empty_cache()
-    return work(run, job.fit, "cpu")
+                work(run, job.fit, choice)
+
+    if job.on_gpu(device):
+        on_gpu_or_cpu(work_on)
+    else:
+        work_on("cpu")

@@ -62,7 +62,12 @@ def methods(run: Run) -> tuple[str, list[str]]:
     versions = ", ".join(
         f"{name} {version}" for name, version in read_manifest(run.path / "run.json")["versions"].items()
     )
-    one_set = settings.protocol == "published" or len(run.splits) == 1
+
+    def test() -> str:
+        if settings.protocol == "published" or len(run.splits) == 1:
+            return "a paired bootstrap over the test samples"
+        return f"the corrected resampled t-test{cite('test')}"
+
     sentences = [
         f"Classifiers of {len(run.classes)} classes were trained with Subtyper on {len(cohort):,} labelled "
         f"samples, measured in {layers}.",
@@ -71,13 +76,7 @@ def methods(run: Run) -> tuple[str, list[str]]:
         "a patient's samples kept together.",
         "Standardisation, imputation, feature selection and early stopping used training samples only.",
         f"Probabilities were temperature-scaled on held-out training samples{cite('scaling')}.",
-        "Models were compared by "
-        + (
-            "a paired bootstrap over the test samples"
-            if one_set
-            else f"the corrected resampled t-test{cite('test')}"
-        )
-        + ", with Holm's adjustment.",
+        f"Models were compared by {test()}, with Holm's adjustment." if len(settings.models) > 1 else "",
         "" if settings.study else f"Markers are Integrated Gradients{cite('gradients')}, or else ablation.",
         f"Only these genes were used (genes.txt): {', '.join(settings.genes)}." * bool(settings.genes),
         f"These genes were left out (without.txt): {', '.join(settings.without_genes)}."

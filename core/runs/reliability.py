@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..evaluation.abstention import threshold
+from ..evaluation.abstention import accuracy_coverage, threshold
 from ..evaluation.calls import Calls
 from ..evaluation.conformal import LEVEL, cutoffs, fewest_for_guarantee, prediction_sets
 from .folder import Run
@@ -44,6 +44,11 @@ def abstention(
                     )
                 )
     return _over_folds(rows, ["model", "target", "class"], ["threshold", "coverage", "accuracy"])
+
+
+def deferral_curve(run: Run, model: str) -> pd.DataFrame:
+    """As `abstention` for all classes together, at every target: `target, coverage, accuracy, sd`."""
+    return accuracy_coverage((held_out, test) for _, held_out, test in _folds(run, [model], ()))
 
 
 def conformal(

@@ -8,13 +8,13 @@ import pandas as pd
 from scipy.special import softmax
 
 from ..cohort.store import read_cohort
-from ..errors import InputError, listing
+from ..errors import InputError, counted, listing
 from ..evaluation.calls import PROBABILITY
 from ..evaluation.metrics import fold_scores, summarise
 from ..evaluation.subsets import layer_subsets, subset_key
 from ..models.registry import entry
-from ..storage import read_json
 from .folder import Run
+from .status import status
 
 LOGIT = "z:"
 DEFAULT_MODEL = "stack"
@@ -38,6 +38,8 @@ def predictions(
         logits, shown = stored_logits(run, model), subset_key(shown_layers(run, model, without))
         tables.append(logits[(logits["role"] == role) & (logits["layers"] == shown)].assign(model=model))
     rows = pd.concat(tables, ignore_index=True)
+    if rows.empty and role == "test":
+        raise InputError("No tested patient has one of these layers, so there is no call to score.")
     raw = rows[[LOGIT + name for name in run.classes]].to_numpy()
     probabilities = softmax(raw / rows[["temperature"]].to_numpy() if calibrated else raw, axis=1)
     calls = rows[["sample", "model", "repeat", "fold"]].join(run.table("labels"), on="sample")
@@ -73,7 +75,13 @@ def metrics(run: Run, models: Sequence[str] = (), without: Collection[str] = ())
 def notes(run: Run) -> list[str]:
     """Everything that was left out, filled in or unmatched, from the cohort to the last fit."""
     fits = [fit for fit in run.fits() if run.folder(fit).exists()]
-    from_fits = [note for fit in fits for note in read_json(run.folder(fit) / "fit.json")["notes"]]
+    records = {fit: run.fit_record(fit) for fit in fits}
+    from_fits = [note for record in records.values() for note in record["notes"]]
+    devices = [record["device"] for fit, record in records.items() if entry(fit.model).uses_gpu]
+    if "cpu" in devices and ("cuda" in devices or status(run).device.startswith("GPU")):
+        from_fits.append(
+            f"{counted(devices.count('cpu'), 'fit(s)')} of networks ran on the CPU, not the GPU."
+        )
     return list(dict.fromkeys([*map(str, read_cohort(run.cohort_id).report.notes), *run.notes, *from_fits]))
 
 
@@ -81,11 +89,20 @@ def fit_details(run: Run, models: Sequence[str] = ()) -> pd.DataFrame:
     """Rows of `model, repeat, fold, training_seconds, device`, and each setting that was tuned."""
     rows = []
     for fit in (fit for model in finished(run, models) for fit in run.folds(model)):
-        stored = read_json(run.folder(fit) / "fit.json")
+        stored = run.fit_record(fit)
         rows.append(
             vars(fit) | {key: stored[key] for key in ("training_seconds", "device")} | stored["tuned"]
         )
     return pd.DataFrame(rows)
+
+
+def shuffled_models(run: Run) -> list[str]:
+    """The finished models that were trained on shuffled labels."""
+    return [
+        model
+        for model in run.finished_models()
+        if run.settings.shuffle_labels or run.variants.get(model, {}).get("shuffled")
+    ]
 
 
 def default_model(run: Run) -> str:

@@ -3,17 +3,19 @@
 import json
 import math
 import time
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 import pandas as pd
 from filelock import FileLock, Timeout
 
+from ..errors import DamageError
 from ..models.registry import entry
 from ..storage import read_json, write_json
-from .folder import Fit, Run
+from .folder import DeletedError, Fit, Run, RunFolder
 
-State = Literal["starting", "queued", "running", "finished", "failed", "cancelled", "interrupted"]
+State = Literal["starting", "queued", "running", "finished", "failed", "cancelled", "interrupted", "deleted"]
 ACTIVE = ("starting", "queued", "running")
 # How long a worker that was just started has to take its lock before it counts as dead.
 START_SECONDS = 30
@@ -67,34 +69,36 @@ class Progress:
         return f"Training on the {device}: {count} done{left}."
 
 
-def worker_lock(run: Run) -> FileLock:
+def worker_lock(run: RunFolder) -> FileLock:
     """Held by a live worker. Unlike a process id it is released even when the worker is killed."""
     return FileLock(run.path / "worker.lock")
 
 
-def worker_alive(run: Run) -> bool:
+def worker_alive(run: RunFolder) -> bool:
     # Readers take turns, or one reader's try at the lock would look to another like a worker.
-    with FileLock(run.path / "probe.lock"):
-        try:
-            with worker_lock(run).acquire(blocking=False):
-                return False
-        except Timeout:
-            return True
+    try:
+        with run.held(), worker_lock(run).acquire(blocking=False):
+            return False
+    except DeletedError:
+        return False
+    except Timeout:
+        return True
 
 
-def record(run: Run, state: State, **changes: Any) -> None:
-    with FileLock(run.path / "status.lock"):
+def record(run: RunFolder, state: State, **changes: Any) -> None:
+    with run.held():
         write_json(
             run.path / "status.json",
             {**asdict(_recorded(run)), "state": state, "since": time.time(), **changes},
         )
 
 
-def status(run: Run) -> Status:
-    # The worker records its end before it lets go, so the lock has to be tried first.
-    alive = worker_alive(run)
-    with FileLock(run.path / "status.lock"):
-        recorded = _recorded(run)
+def status(run: RunFolder) -> Status:
+    try:
+        with run.held():
+            alive, recorded = worker_alive(run), _recorded(run)
+    except DeletedError:
+        return Status("deleted")
     just_changed = time.time() - recorded.since < (START_SECONDS if recorded.state == "starting" else 1)
     if recorded.active and not alive and not just_changed:
         return Status(**{**asdict(recorded), "state": "interrupted"})
@@ -108,19 +112,24 @@ def progress(run: Run) -> Progress:
     waiting = [fit for fit in fits if fit not in done and fit.model not in failed]
     running = [fit for fit in waiting if now.state == "running" and run.losses_file(fit).exists()]
     share = sum(entry(fit.model).cost for fit in done) / sum(entry(fit.model).cost for fit in fits)
-    left = (
-        _seconds_left(run, done, waiting, running) / now.workers if done and now.state == "running" else None
-    )
+    left = None
+    if done and now.state == "running":
+        with suppress(DamageError):  # The worker is about to do that fit again.
+            left = _seconds_left(run, done, waiting, running) / now.workers
     return Progress(now, done, running, len(fits), share, left, failed)
 
 
 def failures(run: Run) -> dict[str, str]:
     """Why each model that failed did so."""
-    return {
-        model: read_json(run.failure_file(model))
-        for model in run.settings.models
-        if run.failure_file(model).exists()
-    }
+    causes = {}
+    for model in run.settings.models:
+        try:
+            causes[model] = read_json(run.failure_file(model))
+        except FileNotFoundError:
+            continue
+        except ValueError:
+            causes[model] = "The record of the cause is damaged. Resume to try again."
+    return causes
 
 
 def losses(run: Run, fits: list[Fit]) -> pd.DataFrame:
@@ -135,7 +144,7 @@ def losses(run: Run, fits: list[Fit]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["model", "fit", "stage", "epoch", "training", "validation"])
 
 
-def _recorded(run: Run) -> Status:
+def _recorded(run: RunFolder) -> Status:
     try:
         return Status(**read_json(run.path / "status.json"))
     except FileNotFoundError, ValueError, TypeError:
@@ -144,9 +153,7 @@ def _recorded(run: Run) -> Status:
 
 def _seconds_left(run: Run, done: list[Fit], waiting: list[Fit], running: list[Fit]) -> float:
     """A model's own finished fits predict its next; until it has one, the others' pace and its cost do."""
-    timed = pd.Series(
-        [read_json(run.folder(fit) / "fit.json")["seconds"] for fit in done], [fit.model for fit in done]
-    )
+    timed = pd.Series([run.fit_record(fit)["seconds"] for fit in done], [fit.model for fit in done])
     typical = timed.groupby(level=0).median()
     pace = typical.sum() / sum(entry(model).cost for model in typical.index)
     return float(

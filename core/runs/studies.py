@@ -148,6 +148,12 @@ def find_study(name: str) -> Study:
     return STUDIES[name]
 
 
+def study_of(settings: RunSettings, name: str) -> RunSettings:
+    """A study on a run's cohort, folds and settings. An open one takes the run's models too."""
+    study, settings = find_study(name), settings.originals()
+    return replace(settings, study=name, models=settings.models if study.open else study.models)
+
+
 def with_variants(settings: RunSettings, layers: Sequence[str]) -> tuple[RunSettings, dict[str, Variant]]:
     """The settings with each model followed by its variants, which start from its parameters."""
     study = find_study(settings.study)

@@ -20,10 +20,15 @@ from .results import LOGIT, finished, predictions, shown_layers, stored_logits
 
 SURE = 0.9
 BUDGETS = 13
+SUBSET_SCORES = ("accuracy", "macro_f1", "pooled_ece")
 
 
 def subset_scores(run: Run, models: Sequence[str] = ()) -> pd.DataFrame:
-    """Rows of `model, layers, accuracy, macro_f1`, their `_sd` between folds, and the pooled `ece`."""
+    """Rows of `model, layers, accuracy, macro_f1, ece`, their `_sd` between folds, and `pooled_ece`.
+
+    They are of the `patients` who have one of those layers; the `uncalled` have none. The columns that start
+    with `whole_` score the same patients from every layer.
+    """
     return pd.concat([_subset_scores(run, model) for model in finished(run, models)], ignore_index=True)
 
 
@@ -104,14 +109,35 @@ def staged_costs(run: Run, model: str, prices: Mapping[str, float]) -> pd.DataFr
     return pd.concat(tables, ignore_index=True)
 
 
+def complete_patients(run: Run, model: str) -> tuple[int, float]:
+    """How many tested patients have every layer, and the accuracy for them, as a mean over folds."""
+    every = tuple(sorted(run.layers_of(model)))
+    patients = set().union(*(_complete_ids(run, fit, "test") for fit in run.folds(model)))
+    return len(patients), float(
+        np.mean([_complete(run, fit, "test")[every].correct.mean() for fit in run.folds(model)])
+    )
+
+
+def staging_policies(folds: pd.DataFrame) -> pd.DataFrame:
+    """Rows of `budget, kind, policy, folds, cost, accuracy`: each policy, in the folds that chose it."""
+    table = folds.groupby(["budget", "kind", "policy"], as_index=False).agg(
+        folds=("accuracy", "size"), cost=("cost", "mean"), accuracy=("accuracy", "mean")
+    )
+    return table.sort_values(["budget", "kind", "folds"], ascending=[True, False, False], ignore_index=True)
+
+
 def staging_summary(run: Run, folds: pd.DataFrame) -> pd.DataFrame:
-    """For each budget: each kind's commonest policy, cost and accuracy, and a test of their gap."""
+    """For each budget: each kind's policies, their mean cost and accuracy, and a test of the gap.
+
+    Each fold chooses for itself. One policy for all would have been chosen with other folds' test patients.
+    """
     rows = []
     for budget, table in folds.groupby("budget"):
         row = {"budget": budget}
         for kind, own in table.groupby("kind"):
-            row |= {f"{kind}_policy": own["policy"].mode()[0], f"{kind}_cost": own["cost"].mean()}
+            row |= {f"{kind}_policy": _policies(own["policy"]), f"{kind}_cost": own["cost"].mean()}
             row |= {f"{kind}_accuracy": own["accuracy"].mean(), f"{kind}_sd": own["accuracy"].std()}
+            row[f"{kind}_policies"] = own["policy"].nunique()
         staged, fixed = (
             table.loc[table["kind"] == kind, "accuracy"].to_numpy() for kind in ("staged", "fixed")
         )
@@ -122,33 +148,41 @@ def staging_summary(run: Run, folds: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def _policies(chosen: pd.Series) -> str:
+    if len(counts := chosen.value_counts()) == 1:
+        return counts.index[0]
+    return "; ".join(f"{policy} ({count} of {len(chosen)} folds)" for policy, count in counts.items())
+
+
 @lru_cache(64)
 def _subset_scores(run: Run, model: str) -> pd.DataFrame:
-    rows = []
-    for subset in layer_subsets(run.layers_of(model)):
-        folds = {
-            fit: _calls(run, table)
-            for fit in run.folds(model)
-            if len(table := _fold_tables(run, fit)["test", subset])
-        }
-        if folds:
-            scores = pd.DataFrame([score(calls, ranking=False) for calls in folds.values()])[
-                ["accuracy", "macro_f1"]
-            ]
-            claims = pd.DataFrame([(fit.repeat, *calls.claims()) for fit, calls in folds.items()]).groupby(0)
-            pooled = np.mean(
-                [calibration_error(*map(np.concatenate, own[[1, 2]].to_numpy().T)) for _, own in claims]
-            )
-            rows.append(
-                {
-                    "model": model,
-                    "layers": " + ".join(subset),
-                    **scores.mean(),
-                    **scores.std().add_suffix("_sd"),
-                    "ece": pooled,
-                }
-            )
+    subsets, rows = layer_subsets(run.layers_of(model)), []
+    whole = {fit: _fold_tables(run, fit)["test", subsets[0]] for fit in run.folds(model)}
+    everyone = pd.concat(whole.values()).index.nunique()
+    for subset in subsets:
+        shown = {fit: table for fit in whole if len(table := _fold_tables(run, fit)["test", subset])}
+        if not shown:
+            continue
+        patients = pd.concat(shown.values()).index.nunique()
+        same = _scores(run, {fit: whole[fit].loc[table.index] for fit, table in shown.items()})
+        rows.append(
+            {"model": model, "layers": " + ".join(subset)}
+            | _scores(run, shown)
+            | {"patients": patients, "uncalled": everyone - patients}
+            | {f"whole_{name}": same[name] for name in SUBSET_SCORES}
+        )
     return pd.DataFrame(rows)
+
+
+def _scores(run: Run, folds: Mapping[Fit, pd.DataFrame]) -> dict[str, float]:
+    by_fold = pd.DataFrame([score(_calls(run, table), ranking=False) for table in folds.values()])
+    by_fold = by_fold[["accuracy", "macro_f1", "ece"]]
+    repeats = [
+        pd.concat(table for fit, table in folds.items() if fit.repeat == repeat)
+        for repeat in {fit.repeat for fit in folds}
+    ]
+    pooled = np.mean([calibration_error(*_calls(run, table).claims()) for table in repeats])
+    return {**by_fold.mean(), **by_fold.std().add_suffix("_sd"), "pooled_ece": pooled}
 
 
 @lru_cache(256)
@@ -169,11 +203,17 @@ def _fold_tables(run: Run, fit: Fit) -> dict[tuple[str, tuple[str, ...]], pd.Dat
 
 @lru_cache(256)
 def _complete(run: Run, fit: Fit, role: str) -> BySubset:
-    tables = {subset: table for (own, subset), table in _fold_tables(run, fit).items() if own == role}
-    ids = reduce(pd.Index.intersection, (table.index for table in tables.values()))
+    ids = _complete_ids(run, fit, role)
+    tables = _fold_tables(run, fit).items()
+    return {subset: _calls(run, table.loc[ids]) for (own, subset), table in tables if own == role}
+
+
+def _complete_ids(run: Run, fit: Fit, role: str) -> pd.Index:
+    tables = (table for (own, _), table in _fold_tables(run, fit).items() if own == role)
+    ids = reduce(pd.Index.intersection, (table.index for table in tables))
     if ids.empty:
-        raise InputError("This needs patients who have every layer, and a fold of this run has none.")
-    return {subset: _calls(run, table.loc[ids]) for subset, table in tables.items()}
+        raise InputError("Too few to say: this needs patients who have every layer, and a fold has none.")
+    return ids
 
 
 def _calls(run: Run, table: pd.DataFrame) -> Calls:

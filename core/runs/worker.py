@@ -10,14 +10,20 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import joblib
+import pandas as pd
 import psutil
 from filelock import FileLock
+from joblib.externals.loky import ProcessPoolExecutor
+from safetensors.numpy import load_file
 
 from ..cohort.store import read_cohort
+from ..errors import DamageError
 from ..models.device import Device, find_device
+from ..models.registry import entry
+from ..storage import if_damaged, read_json, remove_folder
 from .cluster import work_on_cluster
-from .folder import Run, runs_folder
-from .jobs import attempt, disk_is_full, explain, phases
+from .folder import DeletedError, Run, runs_folder
+from .jobs import Job, attempt, disk_is_full, explain, phases
 from .status import State, failures, record, worker_lock
 
 POLL_SECONDS = 0.2
@@ -34,7 +40,7 @@ def main(run: Run) -> NoReturn:
             with ending:
                 _kill_helpers()
                 # On a full disk even this fails, and the free lock then shows the run as interrupted.
-                with contextlib.suppress(OSError):
+                with contextlib.suppress(OSError, DeletedError):
                     record(run, state, **details)
                     sys.stderr.flush()
                 os._exit(0)
@@ -64,33 +70,59 @@ def main(run: Run) -> NoReturn:
 
 
 def work(run: Run) -> None:
-    """Do the jobs that are missing, after clearing away what an earlier worker left half done."""
+    """Do the jobs that are missing, after clearing away what is half done or damaged."""
     for draft in run.path.glob("models/*/.draft-*/"):
         shutil.rmtree(draft)
+    for fit in run.fits():
+        if not _intact(run.folder(fit)):
+            remove_folder(run.folder(fit))
     waiting = [fit for fit in run.fits() if not run.folder(fit).exists()]
     for fit in waiting:
         run.losses_file(fit).unlink(missing_ok=True)
     record(run, "running")
     if run.settings.scheduler:
         return work_on_cluster(run)
-    device = find_device(run.settings.device)
-    workers = _workers(run, device, len(waiting))
+    networks = any(entry(model).uses_gpu for model in run.settings.models)
+    device = find_device(run.settings.device if networks else "cpu")
+    on_gpu = sum(Job(fit).on_gpu(device) for fit in waiting)
+    cores = _cores(run, device, len(waiting) - on_gpu)
+    workers = cores + min(device.count, on_gpu)
     record(run, "running", device=device.name, advice=device.advice, workers=workers)
+    ending = {"initializer": _end_with, "initargs": (os.getpid(),)}
     with (
-        joblib.parallel_config(
-            "loky", inner_max_num_threads=1, initializer=_end_with, initargs=(os.getpid(),)
-        ),
-        joblib.Parallel(workers, batch_size=1) as parallel,
+        joblib.parallel_config("loky", inner_max_num_threads=1, **ending),
+        joblib.Parallel(cores, batch_size=1) as parallel,
+        # Processes of their own feed the cards, so that only they hold GPU memory and no core waits for one.
+        ProcessPoolExecutor(max(1, device.count), **ending) as cards,
     ):
         for jobs in phases(run):
-            parallel(joblib.delayed(attempt)(run, job, device) for job in jobs)
+            on_cards = [cards.submit(attempt, run, job, device) for job in jobs if job.on_gpu(device)]
+            parallel(joblib.delayed(attempt)(run, job, device) for job in jobs if not job.on_gpu(device))
+            for future in on_cards:
+                future.result()
     return None
 
 
-def _workers(run: Run, device: Device, fits: int) -> int:
+def _intact(folder: Path) -> bool:
+    """Whether each of a fit's files can be read."""
+    try:
+        with if_damaged(folder.name):
+            for path in folder.glob("*.json"):
+                read_json(path)
+            for path in folder.glob("*.parquet"):
+                pd.read_parquet(path)
+            for path in folder.glob("*.safetensors"):
+                load_file(path)
+    except DamageError:
+        return False
+    return True
+
+
+def _cores(run: Run, device: Device, fits: int) -> int:
+    """How many fits to run side by side on the CPU. Each card's process takes memory too."""
     values = sum(layer.values.size for layer in read_cohort(run.cohort_id).layers.values())
     room = psutil.virtual_memory().available // (PROCESS_BYTES + COPIES_OF_COHORT * 4 * values)
-    return max(1, min(device.count or joblib.cpu_count(only_physical_cores=True), room, fits))
+    return max(1, min(joblib.cpu_count(only_physical_cores=True), room - device.count, fits))
 
 
 def _kill_helpers() -> None:

@@ -10,10 +10,12 @@ from core.knowledge import gene_sets, interactions, sources
 from core.runs import biology
 
 from .catalogue import offer
-from .display import chart, download, finding, numbers, table
+from .controls import number
+from .display import chart, finding, numbers, table
+from .downloads import download
 from .marker_views import Choice
 from .memory import remembered
-from .uploads import on_disk
+from .uploads import on_disk, uploader
 
 OWN_SETS = "My own GMT file"
 NETWORKS = {
@@ -35,9 +37,9 @@ def show_pathways(choice: Choice) -> None:
             help="As in MOGOLA's paper. It overstates enrichment: only measured genes can be markers.",
         )
     if collection == OWN_SETS:
-        if not (file := st.file_uploader("GMT file")):
+        if not (files := uploader("GMT file", "gmt", several=False)):
             return
-        path = on_disk("gmt", [file])[0][0]
+        path = on_disk("gmt", files)[0][0]
         sets = remembered("own sets", path, lambda: gene_sets.parse_gmt(read_text(path), path.name))
     elif collection not in gene_sets.collections():
         offer("kegg")
@@ -113,9 +115,7 @@ def _drugs(hubs: list[str]) -> None:
     with st.container(horizontal=True):
         approved, antineoplastic = st.toggle("Only approved"), st.toggle("Only against cancer")
     drugs = interactions.drugs_for(hubs, approved=approved, antineoplastic=antineoplastic)
-    st.markdown(
-        f"DGIdb lists {drugs['drug'].nunique():,} such drugs for {drugs['gene'].nunique()} of the hubs."
-    )
+    st.markdown(findings.drugs(drugs, hubs))
     if len(drugs):
         chart(drug_drawing(drugs).figure(), "drugs", "Hub genes and their best-supported drugs")
         table(drugs, "drugs")
@@ -125,7 +125,5 @@ def _marker_genes(choice: Choice) -> biology.MarkerGenes:
     layer = st.selectbox(
         "Layer", biology.gene_layers(choice.run), key="gene-layer", persist_state="session", width=160
     )
-    top = st.number_input(
-        "Top markers", 10, 500, biology.TOP_GENES, 50, key="top", persist_state="session", width=160
-    )
+    top = number("Top markers", (10, 500), biology.TOP_GENES, 50, key="top", width=160)
     return biology.marker_genes(choice.run, choice.model, choice.subtype, choice.method, layer or "", top)

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import streamlit as st
 
-from core.cohort.store import save_cohort
+from core.downloads import KeptDownloadError, discard_downloads
 from core.errors import InputError
 from core.importing import catalogue
 from core.knowledge import sources
 
 from .text import plain
-from .uploads import on_disk
+from .uploads import on_disk, uploader
 
 
 def catalogue_form() -> None:
@@ -38,13 +38,18 @@ def _entry(name: str, title: str, summary: str, addresses: list[str], ready: boo
         with st.popover("Load from files"):
             st.caption("Fetch these yourself, and keep their names:")
             st.code("\n".join(addresses), None)
-            files = st.file_uploader("Files", accept_multiple_files=True, key=f"files-{name}")
+            files = uploader("Files", f"catalogue-{name}")
             load = st.button("Load", key=f"load-{name}", disabled=not files)
-    if download or load:
+    afresh = st.session_state.get(f"afresh-{name}")
+    if afresh:
+        discard_downloads(name)
+    if download or load or afresh:
         try:
             _get(name, on_disk("catalogue", files)[0] if load else [])
         except InputError as error:
             st.error(plain(error))
+            if isinstance(error, KeptDownloadError):
+                st.button("Download afresh", key=f"afresh-{name}")
         else:
             st.rerun()
 
@@ -59,5 +64,4 @@ def _get(name: str, files: list[Path]) -> None:
         if name in sources.SOURCES:
             sources.install(name, files, watch)
         else:
-            save_cohort(catalogue.get_cohort(name, files, watch), name)
-            st.session_state["saved"] = name
+            st.session_state["saved"] = catalogue.save_entry(name, catalogue.get_cohort(name, files, watch))

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from core.cohort.names import cohort_names
 from core.evaluation.metrics import METRICS, summarise
 from core.explain.biomarkers import WHOLE_COHORT
 from core.figures.findings import ranking
@@ -10,6 +11,7 @@ from core.runs.folder import Run
 
 from . import stored
 from .controls import choose
+from .sidebar import chosen_run
 
 
 def best_model(run: Run) -> str:
@@ -28,3 +30,8 @@ def choose_subtype(run: Run) -> str:
 def choose_metric(scores: pd.DataFrame) -> str:
     metrics = scores["metric"].unique().tolist()
     return choose("Score", "metric", metrics, format_func=lambda name: METRICS[name].title, width=260)
+
+
+def cohort_choices() -> list[str]:
+    """The cohorts, and the chosen run's own if it has since been replaced or deleted."""
+    return list(dict.fromkeys([*cohort_names(), chosen_run().settings.cohort]))

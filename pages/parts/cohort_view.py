@@ -9,7 +9,8 @@ from core.cohort.cohort import Cohort, Layer
 from core.cohort.copies import MOST_FEATURES
 from core.figures import quality as figures
 
-from .display import chart, download, finding, lazy_tabs, numbers, table
+from .display import chart, finding, lazy_tabs, numbers, table
+from .downloads import download
 from .memory import remembered
 from .text import plain
 

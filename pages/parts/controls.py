@@ -1,12 +1,16 @@
 """Widgets made from declared settings, and the options of those that keep their value."""
 
+import uuid
 from collections.abc import Sequence
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from core.settings import Setting
 
+from .errors import showing_errors
+from .memory import remembered
 from .text import plain
 
 
@@ -45,12 +49,46 @@ def controls(owner: str, settings: dict[str, Setting]) -> dict[str, Any]:
 
 
 def control(owner: str, name: str, declared: Setting) -> Any:
+    """A number out of range is flagged, and returned as typed, so that whatever uses it refuses it."""
     label, kind = name.replace("_", " ").capitalize(), type(declared.default)
     shared: dict[str, Any] = {"help": declared.help, "key": f"{owner}-{name}", "persist_state": "session"}
     if declared.choices:
         return st.selectbox(label, declared.choices, declared.choices.index(declared.default), **shared)
     if declared.bounds:
-        low, high = map(kind, declared.bounds)
-        steps: dict[str, Any] = {"format": "%g", "step": declared.default / 2 or 0.1} if kind is float else {}
-        return st.number_input(label, low, high, declared.default, **steps, **shared)
+        step = 1 if kind is int else declared.default / 2 or 0.1
+        value = _number_box(label, declared.default, step, **shared)
+        with showing_errors():
+            declared.check(label, value)
+        return value
     return (st.toggle if kind is bool else st.text_input)(label, declared.default, **shared)
+
+
+def number(
+    label: str, bounds: tuple[float, float], default: float | None, step: float, **details: Any
+) -> Any:
+    """A number that a view follows; whole if the step is. Out of range, it ends the view with a message."""
+    value = _number_box(plain(label), default, step, persist_state="session", **details)
+    if value is not None:
+        Setting(step, "", bounds).check(label, value)
+    return value
+
+
+def kept_editor(rows: pd.DataFrame, key: str, **details: Any) -> pd.DataFrame:
+    """An editable table whose edits outlast a look at another tab or page, as long as `rows` are the same."""
+    kept = remembered(
+        f"{key}-edits", rows.to_csv(), lambda: {"start": rows, "edited": rows, "id": uuid.uuid4()}
+    )
+    widget = f"{key}-{kept['id']}"
+    if widget not in st.session_state:
+        kept["start"] = kept["edited"]
+    kept["edited"] = st.data_editor(kept["start"], key=widget, hide_index=True, **details)
+    return kept["edited"]
+
+
+def _number_box(label: str, default: float | None, step: float, **details: Any) -> Any:
+    """It has no bounds, since the browser would keep the last good value in place of one outside them."""
+    start = None if default is None else float(default)
+    value = st.number_input(label, value=start, step=float(step), format="%.10g", **details)
+    if value is not None and isinstance(step, int) and value.is_integer():
+        return int(value)
+    return value

@@ -1,6 +1,5 @@
 """Findings, figures and tables, shown the same way on every page."""
 
-import mimetypes
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -8,12 +7,12 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from core.csv_text import to_csv
-from core.errors import InputError
+from core.errors import DamageError, InputError
 from core.figures.columns import heading, meaning
 from core.models.registry import title
 from core.storage import ROOT
 
+from .downloads import download
 from .text import plain
 
 
@@ -60,6 +59,8 @@ def lazy_tabs(key: str, views: Mapping[str, Callable[[], None]]) -> None:
             with tab:
                 try:
                     view()
+                except DamageError as error:
+                    st.error(plain(error))
                 except InputError as error:
                     st.info(plain(error))
 
@@ -77,21 +78,3 @@ def grid(rows: pd.DataFrame, columns: Mapping[str, Any] | None = None, **options
 def table(rows: pd.DataFrame, name: str, columns: Mapping[str, Any] | None = None) -> None:
     grid(rows, columns, key=f"table-{name}")
     download(rows, name)
-
-
-def download(rows: pd.DataFrame | Callable[[], pd.DataFrame], name: str, label: str = "Download CSV") -> None:
-    """A table that is slow to make can be given as a function, which is called on the click."""
-    download_file(lambda: to_csv(rows() if callable(rows) else rows), f"{name}.csv", label)
-
-
-def download_file(make: Callable[[], str | bytes], name: str, label: str) -> None:
-    st.download_button(
-        label,
-        make,
-        name,
-        mimetypes.guess_type(name)[0] or "application/octet-stream",
-        key=f"download-{name}",
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
-    )

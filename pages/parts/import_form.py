@@ -1,5 +1,6 @@
 """From uploaded files to a saved cohort."""
 
+import zlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,9 @@ import pandas as pd
 import streamlit as st
 
 from core.cohort.cohort import Cohort
+from core.cohort.names import cohort_names, named_ids
 from core.cohort.report import Report
-from core.cohort.store import cohort_names, save_cohort
+from core.cohort.store import NameTakenError, save_cohort
 from core.errors import AmbiguityError, InputError
 from core.importing import labels
 from core.importing.assemble import annotations, finish, match_files
@@ -17,14 +19,16 @@ from core.importing.reading import propose_labels
 from core.importing.request import ImportRequest
 from core.knowledge import sources
 from core.knowledge.targets import DATABASES, SHIPPED
+from core.runs.deleting import users_notice
 from core.settings import settings_of
 
 from .cohort_view import cohort_details, cohort_summary
-from .controls import controls
+from .controls import controls, kept_editor
+from .errors import showing_errors
 from .layer_form import ask, layer_forms, read_once
 from .memory import remembered
 from .text import plain
-from .uploads import on_disk
+from .uploads import on_disk, uploader
 
 COLUMNS = {
     "label_column": "Classes",
@@ -37,26 +41,27 @@ COLUMNS = {
 
 def import_form() -> None:
     left, right = st.columns(2)
-    measurements = left.file_uploader(
-        "Measurements",
-        accept_multiple_files=True,
-        help="A table for each assay, as you downloaded or saved it: CSV, TSV, Excel, Parquet, h5ad or h5mu, "
-        "compressed or not. For the GDC's single-sample files, add the sample sheet.",
-    )
-    sheets = right.file_uploader(
-        "Labels", accept_multiple_files=True, help="Sheets of samples or patients, with a column of classes."
-    )
+    with left:
+        measurements = uploader(
+            "Measurements",
+            "measurements",
+            help="A table for each assay, as you downloaded or saved it: CSV, TSV, Excel, Parquet, h5ad or "
+            "h5mu, compressed or not. For the GDC's single-sample files, add the sample sheet.",
+        )
+    with right:
+        sheets = uploader("Labels", "labels", help="Sheets of samples or patients, with a column of classes.")
     with st.expander("Expert settings"):
         declared = {name: each for name, each in settings_of(ImportRequest).items() if name not in COLUMNS}
         options = controls("import", declared)
         targets = st.multiselect(
-            "miRNA targets from", DATABASES, SHIPPED, help="TargetScan is in the catalogue."
+            "miRNA targets from",
+            DATABASES,
+            SHIPPED,
+            help="TargetScan is in the catalogue.",
+            key="import-targets",
+            persist_state="session",
         )
-        lists = st.file_uploader(
-            "Your own edges",
-            accept_multiple_files=True,
-            help="A column of miRNAs or CpGs and a column of genes.",
-        )
+        lists = uploader("Your own edges", "edges", help="A column of miRNAs or CpGs and a column of genes.")
     if not measurements:
         st.info("Drop in a table for each assay and a sheet of labels. They stay on this machine.")
         return
@@ -114,6 +119,8 @@ def _choose_columns(cells: pd.DataFrame, request: ImportRequest) -> ImportReques
             names.index(found) if found else None,
             help=settings_of(ImportRequest)[option].help,
             placeholder="Choose a column" if option == "label_column" else "Optional",
+            key=f"import-{option}-{zlib.crc32(repr([names, found]).encode())}",  # Other sheets start afresh.
+            persist_state="session",
         )
         chosen[option] = picked or ""
     return replace(request, **chosen)
@@ -125,11 +132,11 @@ def _edit_classes(column: pd.Series, request: ImportRequest) -> ImportRequest:
         st.caption(
             "Classes that get the same name are merged. A dropped class's samples stay, with no label."
         )
-        edited = st.data_editor(
+        edited = kept_editor(
             pd.DataFrame(
                 {"Class": counts.index, "Samples": counts.array, "Name": counts.index, "Keep": True}
             ),
-            hide_index=True,
+            "import-classes",
             disabled=["Class", "Samples"],
         )
     renamed = edited[edited["Name"].fillna("").str.strip().ne("") & (edited["Name"] != edited["Class"])]
@@ -144,13 +151,37 @@ def _save(cohort: Cohort) -> None:
     taken = cohort_names()
     suggested = next(name for number in range(1, len(taken) + 2) if (name := f"cohort {number}") not in taken)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input("Cohort name", placeholder=suggested, width=300).strip() or suggested
-        pressed = st.button("Replace cohort" if name in taken else "Save cohort", type="primary")
-    if pressed:
-        try:
-            save_cohort(cohort, name)
-        except InputError as error:
-            st.error(plain(error))
-        else:
-            st.session_state["saved"] = name
-            st.rerun()
+        typed = st.text_input(
+            "Cohort name", placeholder=suggested, key="import-name", persist_state="session", width=300
+        )
+        pressed = st.button("Save cohort", type="primary")
+    name = typed.strip() or suggested
+    with showing_errors():
+        if pressed:
+            try:
+                _keep(cohort, name, replace=False)
+            except NameTakenError:
+                st.session_state["replacing"] = name
+        if st.session_state.get("replacing") == name and name in named_ids():
+            _confirm_replacing(cohort, name)
+
+
+def _confirm_replacing(cohort: Cohort, name: str) -> None:
+    """Below the button, where a second click on that cannot answer it."""
+    with st.container(border=True):
+        st.markdown(
+            plain(
+                f"There is already a cohort named '{name}'. Type another name, or replace it: the old one "
+                f"then goes to the bin. {users_notice(named_ids()[name])}"
+            )
+        )
+        with st.container(horizontal=True):
+            st.button("Keep the old one", on_click=st.session_state.pop, args=["replacing", None])
+            if st.button(plain(f"Replace '{name}'"), key=f"replace-{named_ids()[name]}"):
+                _keep(cohort, name, replace=True)
+
+
+def _keep(cohort: Cohort, name: str, *, replace: bool) -> None:
+    save_cohort(cohort, name, replace=replace)
+    st.session_state.update(saved=name, replacing=None)
+    st.rerun()

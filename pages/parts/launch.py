@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.cohort.cohort import Cohort
 from core.cohort.restriction import split_names
-from core.cohort.store import cohort_names, load_cohort
+from core.cohort.store import load_cohort
 from core.errors import InputError
 from core.models.device import probe_device
 from core.models.registry import MAIN_MODELS, MODELS, PRESETS, model_settings, rough_seconds, title
@@ -15,6 +15,7 @@ from core.runs.folder import list_runs
 from core.runs.settings import RunSettings
 from core.settings import settings_of
 
+from .choices import cohort_choices
 from .controls import control, controls
 from .text import plain
 
@@ -32,7 +33,7 @@ def launch_form() -> None:
     with st.container(horizontal=True):
         suggested = free_run_name("run")
         name = st.text_input("Name", placeholder=suggested, **_kept("name")) or suggested
-        values: dict[str, Any] = {"cohort": st.selectbox("Cohort", cohort_names(), **_kept("cohort"))}
+        values: dict[str, Any] = {"cohort": st.selectbox("Cohort", cohort_choices(), **_kept("cohort"))}
     cohort = load_cohort(values["cohort"])
     values |= _protocol(cohort)
     models = _models(

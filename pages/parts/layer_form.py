@@ -23,7 +23,9 @@ def layer_forms(paths: list[Path]) -> dict[str, LayerRequest]:
         owner, first = f"layer-{proposed.name}-{proposed.files[0].name}", proposed.files[0].name
         files = first if len(proposed.files) == 1 else f"{first} and {len(proposed.files) - 1:,} more"
         with st.expander(plain(f"Change how {proposed.name} is read ({files})"), icon=":material/tune:"):
-            name = st.text_input("Layer name", proposed.name, key=f"{owner}-name", width=300).strip()
+            name = st.text_input(
+                "Layer name", proposed.name, key=f"{owner}-name", persist_state="session", width=300
+            ).strip()
             values = controls(owner, settings_of(LayerRequest))
         values["part"] = values["part"] or proposed.part
         layers[owner] = replace(proposed, name=name, **values)

@@ -1,39 +1,67 @@
 """Rename, annotate, repeat, delete or share the chosen run."""
 
 import io
+from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 
-from core.errors import InputError
 from core.runs import control
+from core.runs.deleting import delete_run
 from core.runs.folder import Run
-from core.runs.packing import pack, unpack
+from core.runs.packing import pack, pack_notice, unpack
 from core.runs.status import status
 from core.storage import slug
 
-from .display import download_file
+from .bin import delete_button
+from .downloads import download_file
+from .errors import showing_errors
 from .launch import start_from
 from .text import plain
-from .uploads import on_disk
+from .uploads import on_disk, uploader
 
 
 def manage_form(run: Run) -> None:
     st.caption(plain(f"{run.settings.describe()}. Started {run.created[:10]}."))
-    with st.form(f"about-{run.id}"):
-        name, comment = st.text_input("Name", run.name), st.text_area("Note", run.comment)
-        if st.form_submit_button("Save"):
-            try:
-                st.session_state["run"] = control.annotate(control.rename(run, name), comment).name
-            except InputError as error:
-                st.error(plain(error))
-            else:
-                st.rerun()
+    _name_and_note(run)
     with st.container(horizontal=True):
         st.button("Repeat with changes", icon=":material/replay:", on_click=start_from, args=[run.settings])
-        with st.popover("Delete", icon=":material/delete:", key=f"delete-{run.id}"):
-            st.markdown(plain(f"This removes the results and models of '{run.name}'. Its cohort stays."))
-            st.button("Delete for good", type="primary", on_click=control.delete, args=[run])
+        st.button(
+            "Repair",
+            icon=":material/build:",
+            help="Checks the run's stored fits, and trains again any that is missing or damaged.",
+            on_click=control.start,
+            args=[run],
+            key=f"repair-{run.id}",
+        )
+        about = f"This stops the run '{run.name}' and moves it to the bin. Its cohort stays."
+        delete_button(run.id, about, lambda: delete_run(run))
     _sharing(run)
+
+
+def _name_and_note(run: Run) -> None:
+    """Only what was edited here is saved, so a change from another tab is neither lost nor undone."""
+    name, old_name = _draft(st.text_input, "Name", f"name-{run.id}", run.name)
+    note, old_note = _draft(st.text_area, "Note", f"note-{run.id}", run.comment)
+    if st.button("Save", key=f"save-{run.id}"):
+        with showing_errors():
+            if note != old_note:
+                control.annotate(run, note, in_place_of=old_note)
+                st.session_state[f"note-{run.id}-before"] = note
+            if name != old_name:
+                control.rename(run, name)
+                st.session_state[f"name-{run.id}-before"] = name
+            st.rerun()
+    if (name, note) != (old_name, old_note):
+        st.caption("Your changes are not saved yet.")
+
+
+def _draft(field: Callable[..., Any], label: str, key: str, stored: str) -> tuple[str, str]:
+    """A field that follows the stored text until it is edited. Returns its text, and that before the edit."""
+    state, before = st.session_state, f"{key}-before"
+    if key not in state or (state[key] == state[before] != stored):
+        state[key] = state[before] = stored
+    return field(label, key=key, persist_state="session"), state[before]
 
 
 def report_button(run: Run, *, with_ids: bool = False) -> None:
@@ -61,12 +89,13 @@ def _sharing(run: Run) -> None:
 
         if not status(run).active:
             download_file(packed, f"{slug(run.name)}.zip", "Pack the run for another machine")
-        st.caption("A packed run names its samples.")
+        st.caption(pack_notice(with_cohort=with_cohort))
     with right:
         st.subheader("Open a packed run")
-        file, name = st.file_uploader("A packed run"), st.text_input("Its name here", placeholder="As it was")
-        if st.button("Add it", disabled=not file) and file:
-            st.session_state.update(
-                run=unpack(on_disk("packed", [file])[0][0], name).name, show_tab="Results"
-            )
-            st.rerun()
+        files = uploader("A packed run", "packed", several=False)
+        name = st.text_input("Its name here", placeholder="As it was")
+        if st.button("Add it", disabled=not files):
+            with showing_errors():
+                added = unpack(on_disk("packed", files)[0][0], name)
+                st.session_state.update(run=added.name, show_tab="Results")
+                st.rerun()

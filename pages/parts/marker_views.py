@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import pandas as pd
 import streamlit as st
 
-from core.errors import counted
 from core.explain.biomarkers import METHODS, TOP
 from core.figures import biomarkers as figures
 from core.figures import findings
@@ -13,7 +12,8 @@ from core.knowledge.genes import match_genes
 from core.runs import markers
 from core.runs.folder import Run
 
-from .display import chart, download, finding, numbers, table
+from .display import chart, finding, numbers, table
+from .downloads import download
 from .text import plain
 
 SHOWN, IN_HEAT_MAP = 10, 8
@@ -120,10 +120,7 @@ def show_agreement(choice: Choice) -> None:
     )
     ranks = markers.agreement(choice.run, choice.subtype, layer)
     agreed = ranks.index[(ranks <= TOP).all(axis=1)]
-    finding(
-        counted(len(agreed), f"of these markers [is|are] in the top {TOP} of all {ranks.shape[1]} rankings")
-        + (f": {', '.join(agreed)}." if len(agreed) else ".")
-    )
+    finding(findings.agreement(agreed.tolist(), ranks.shape[1], TOP))
     chart(figures.rank_grid(ranks), "agreement", "Each marker's rank by model and method")
     st.caption("A number is a rank, and 1 is best. A blank means that the model did not select the feature.")
     download(ranks.reset_index(), "agreement")

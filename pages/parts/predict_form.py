@@ -19,12 +19,12 @@ from core.importing.request import LayerRequest
 from core.prediction import validation
 from core.settings import settings_of
 
-from .controls import controls
+from .controls import controls, kept_editor
 from .display import chart, finding, numbers, table
 from .layer_form import ask
 from .memory import remembered
 from .text import plain
-from .uploads import on_disk
+from .uploads import on_disk, uploader
 
 if TYPE_CHECKING:
     from core.prediction.predictor import Predictor
@@ -36,16 +36,19 @@ def predict_form(
 ) -> None:
     """The form does not wait for the predictor to load. `own` is its training cohort."""
     columns = st.columns(min(3, len(layers)))
-    uploads = [
-        columns[place % len(columns)].file_uploader(plain(layer), accept_multiple_files=True)
-        for place, layer in enumerate(layers)
-    ]
+    uploads = []
+    for place, layer in enumerate(layers):
+        with columns[place % len(columns)]:
+            uploads.append(uploader(layer, f"predict-layer-{layer}"))
     with st.expander("Known labels, to validate the calls"):
-        sheets = st.file_uploader("Labels", accept_multiple_files=True)
-        column = st.text_input("Their column, if it is not plain", key="predict-label_column", width=300)
+        sheets = uploader("Labels", "predict-labels")
+        column = st.text_input(
+            "Their column, if it is not plain", key="predict-label_column", persist_state="session", width=300
+        )
     align = st.toggle(
         "Align the cohort to the training one",
         key="align",
+        persist_state="session",
         help="For 30 or more samples of the same tissue from another platform.",
     )
     if not any(uploads):
@@ -128,9 +131,9 @@ def _validate(calls: pd.DataFrame, cohort: Cohort, classes: list[str]) -> None:
     st.subheader("Against your labels")
     st.caption("Check which class each label means. Leave it blank if the model does not know the class.")
     matches = validation.match_classes(cohort.classes, classes)
-    edited = st.data_editor(
+    edited = kept_editor(
         pd.DataFrame({"Label": list(matches), "Class": pd.Series(matches.values(), dtype="str")}),
-        hide_index=True,
+        "predict-matches",
         disabled=["Label"],
         column_config={"Class": st.column_config.SelectboxColumn(options=classes)},
         width=500,

@@ -8,7 +8,7 @@ import streamlit as st
 from core.evaluation.calls import Calls
 from core.evaluation.curves import curves
 from core.evaluation.metrics import METRICS, class_scores, summarise
-from core.evaluation.survival import kaplan_meier, log_rank
+from core.evaluation.survival import kaplan_meier
 from core.figures import comparison, findings
 from core.figures.columns import heading
 from core.figures.quality import sample_map
@@ -19,7 +19,8 @@ from core.runs.status import losses
 
 from . import stored
 from .choices import best_model, choose_metric, choose_model
-from .display import chart, download, finding, grid, lazy_tabs, numbers, table
+from .display import chart, finding, grid, lazy_tabs, numbers, table
+from .downloads import download
 from .text import plain
 from .training import fit_name, require_results, run_state
 
@@ -103,7 +104,10 @@ def _folds(run: Run) -> None:
         true, called = run.classes[cell["y"]], run.classes[cell["x"]]
         st.subheader(plain(f"{true} called as {called}"))
         rows = predictions[(predictions["label"] == true) & (predictions["predicted"] == called)]
-        table(rows, "cell", numbers("%.2f", *rows.filter(regex="^p:")) | {"model": None})
+        if rows.empty:
+            st.markdown("No patient is in this cell.")
+        else:
+            table(rows, "cell", numbers("%.2f", *rows.filter(regex="^p:")) | {"model": None})
     if run.settings.holdout is not None:
         st.subheader(plain(f"{METRICS[metric].title} by {run.settings.holdout}"))
         rows = scores[scores["metric"] == metric].merge(predictions[["fold", "held_out"]].drop_duplicates())
@@ -152,10 +156,8 @@ def _map(run: Run) -> None:
 
 def _survival(run: Run) -> None:
     followed = patients.survival_by_call(run, choose_model(run))
-    steps, chance = kaplan_meier(followed), log_rank(followed)
-    verdict = "Survival differs" if chance < 0.05 else "There is no evidence that survival differs"
-    events = f"{followed['event'].sum():,.0f} events in {len(followed):,} patients"
-    st.markdown(f"{verdict} between the predicted subtypes (log-rank p = {chance:.2g}; {events}).")
+    steps = kaplan_meier(followed)
+    st.markdown(plain(findings.survival(followed)))
     figure = comparison.survival_curves(steps, run.classes, run.cohort().roles["time"])
     chart(figure, "survival", "Kaplan–Meier curves by predicted subtype")
     st.caption("Kaplan–Meier curves by out-of-fold call. They are not adjusted for age, stage or treatment.")

@@ -3,11 +3,10 @@
 import pandas as pd
 import streamlit as st
 
-from core.evaluation.abstention import accuracy_coverage
 from core.evaluation.calls import Calls
-from core.evaluation.metrics import beats_chance, fold_scores, score, summarise
+from core.evaluation.metrics import beats_chance, fold_scores, summarise
 from core.figures import findings
-from core.runs import comparing, results
+from core.runs import comparing, reliability, results
 from core.runs.folder import Run
 
 cached = st.cache_data(hash_funcs={Run: lambda run: str(run.path)}, max_entries=200, show_spinner=False)
@@ -24,35 +23,42 @@ def scores(run: Run) -> pd.DataFrame:
 
 
 @cached
-def coverage(run: Run, model: str, calibrated: bool = True) -> pd.DataFrame:
-    return accuracy_coverage(predictions(run, model, calibrated))
+def coverage(run: Run, model: str) -> pd.DataFrame:
+    return reliability.deferral_curve(run, model)
 
 
 def comparisons(runs: list[Run], metric: str) -> pd.DataFrame:
-    return _comparisons(runs, metric, [run.finished_models() for run in runs])
+    return _comparisons(runs, metric, [(run.name, run.finished_models()) for run in runs])
 
 
 @cached
-def _comparisons(runs: list[Run], metric: str, finished: object) -> pd.DataFrame:
+def _comparisons(runs: list[Run], metric: str, changing: object) -> pd.DataFrame:
+    """`changing` is what the table says of the runs that may change: their names, and their models."""
     return comparing.comparisons(runs, metric)
 
 
 def headline(run: Run, best: str) -> str:
     """How accurate the best model is, and whether its lead means anything."""
-    calls = predictions(run, best)
-    if run.variants and len(tests := comparisons([run], "accuracy")):
-        return findings.study(tests)
-    sentences = findings.accuracy(summarise(scores(run)), calls["label"]), findings.protocol(calls)
-    return " ".join([*sentences, findings.rivals(comparisons([run], "accuracy"), best)])
+    calls, tests = predictions(run, best), comparisons([run], "accuracy")
+    if run.variants and len(tests):
+        sentences = [findings.study(tests)]
+    else:
+        accuracy = findings.accuracy(summarise(scores(run)), calls["label"])
+        sentences = [accuracy, findings.protocol(calls), findings.rivals(tests, best)]
+    if shuffled := results.shuffled_models(run):
+        sentences.append(findings.chance(pd.concat(predictions(run, model) for model in shuffled)))
+    return " ".join(sentences)
 
 
 @cached
 def calibration(run: Run, model: str) -> pd.DataFrame:
-    """The model's pooled scores before and after temperature scaling."""
+    """The model's scores before and after temperature scaling: means over folds, and the pooled ECE."""
     rows = {}
     for name, calibrated in ("before", False), ("after", True):
         calls = predictions(run, model, calibrated)
-        rows[name] = score(Calls.from_table(calls), ranking=False) | findings.calibration(calls)
+        pooled = findings.calibration(calls)
+        means = fold_scores(calls).groupby("metric")["value"].mean()
+        rows[name] = {**means, "pooled_ece": pooled["ece"], "floor_high": pooled["floor_high"]}
     return pd.DataFrame(rows)
 
 

@@ -1,18 +1,16 @@
 """The studies, each started with one click."""
 
-from dataclasses import replace
-
 import streamlit as st
 
+from core.models.registry import title
 from core.runs.folder import Run
-from core.runs.studies import STUDIES, with_variants
+from core.runs.studies import STUDIES, study_of, with_variants
 
 from .launch import free_run_name, start_run
 from .text import plain
 
 
 def study_cards(run: Run) -> None:
-    settings = run.settings.originals()
     st.caption(
         plain(
             "A study trains variants of a model and tests each against the original. It takes the cohort, "
@@ -23,9 +21,10 @@ def study_cards(run: Run) -> None:
     for start in range(0, len(names), 3):
         for column, name in zip(st.columns(3), names[start : start + 3], strict=False):
             study = STUDIES[name]
-            planned = with_variants(replace(settings, study=name, models=study.models), run.layers)[0]
+            planned = with_variants(study_of(run.settings, name), run.layers)[0]
             with column.container(border=True, height="stretch", vertical_alignment="distribute"):
                 st.markdown(f"**{study.title}**  \n{study.summary}")
+                st.caption(", ".join(map(title, planned.originals().models)))
                 fits = len(planned.models) * len(run.splits)
                 if st.button(f"Start ({fits} fits)", key=f"study-{name}", icon=":material/play_arrow:"):
                     start_run(free_run_name(study.title), planned)

@@ -15,7 +15,9 @@ from core.runs.folder import Run
 from core.runs.markers import NETWORK_MODEL
 
 from . import stored
-from .display import chart, download, download_file, finding, grid, numbers, table
+from .controls import number
+from .display import chart, finding, grid, numbers, table
+from .downloads import download, download_file
 from .text import plain
 
 SUMMARY = numbers("percent", "edge_overlap", "node_overlap", "top_edge_overlap", "best_connected") | numbers(
@@ -42,8 +44,8 @@ def show_subnetwork(run: Run, subtype: str) -> None:
     if not stored.informative(run, NETWORK_MODEL):
         st.warning("GCOA-Net is not clearly better than chance in this run, so no edge is to be trusted.")
     with st.container(horizontal=True):
-        budget = st.number_input(
-            "Edges to show", 5, 200, None, 10, placeholder="The top 1%", key="budget", width=200
+        budget = number(
+            "Edges to show", (5, 200), None, 10, placeholder="The top 1%", key="budget", width=200
         )
         meaning = (
             "Plain is the slope of the call in a gate on the edge. Integrated adds that up as the gates open."

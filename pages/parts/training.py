@@ -21,7 +21,8 @@ def run_state(run: Run, *, curves: bool = False) -> None:
         st.warning(plain(now.status.advice), title="Your graphics card was not used")
     if run.settings.shuffle_labels:
         st.warning(
-            "The labels of this run were shuffled, so every model should score at chance.",
+            "The labels of this run were shuffled, so every model should score at chance: a balanced "
+            f"accuracy of {1 / len(run.classes):.0%}.",
             title="Negative control",
         )
     if now.status.error:
@@ -32,11 +33,19 @@ def run_state(run: Run, *, curves: bool = False) -> None:
         with st.container(border=True):
             _live(run, curves)
             # Inside the fragment, a click would be lost whenever the whole page is drawn again.
-            st.button("Cancel", on_click=control.cancel, args=[run], icon=":material/stop:")
+            st.button(
+                "Cancel", on_click=control.cancel, args=[run], key=f"cancel-{run.id}", icon=":material/stop:"
+            )
     elif now.status.state != "finished":
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(plain(f"{now.describe()} Resuming does only what is missing."), width="stretch")
-            st.button("Resume", on_click=control.start, args=[run], icon=":material/play_arrow:")
+            st.button(
+                "Resume",
+                on_click=control.start,
+                args=[run],
+                key=f"resume-{run.id}",
+                icon=":material/play_arrow:",
+            )
 
 
 def require_results(run: Run, *, weights: bool = False) -> list[str]:

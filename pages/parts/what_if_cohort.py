@@ -1,6 +1,5 @@
 """What the cohort loses without some layers or features, and what assays are worth."""
 
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -8,25 +7,24 @@ import streamlit as st
 
 from core.errors import counted
 from core.evaluation.calls import Calls
-from core.evaluation.metrics import METRICS
 from core.figures import what_if as figures
+from core.figures.columns import heading, meaning
 from core.figures.comparison import confusion_matrix
 from core.figures.style import with_spread
 from core.models.registry import title
 from core.runs import control, results, what_if
 from core.runs.folder import Run
 from core.runs.status import progress
-from core.runs.studies import STUDIES
+from core.runs.studies import STUDIES, study_of
 
 from . import stored
 from .ahead import load_models_ahead
-from .controls import linked
-from .display import chart, download, finding, grid, numbers, table
+from .controls import linked, number
+from .display import chart, finding, grid, numbers, table
+from .downloads import download
 from .launch import free_run_name
 from .memory import remembered
 from .text import plain
-
-SCORES = ("accuracy", "macro_f1", "ece")
 
 
 def hidden_layers(layers: list[str], key: str) -> list[str]:
@@ -39,19 +37,14 @@ def show_missing(run: Run, model: str) -> None:
     hidden = hidden_layers(run.layers_of(model), "shown")
     shown = " + ".join(results.shown_layers(run, model, hidden))
     scores = what_if.subset_scores(run)
-    own = scores[scores["model"] == model].set_index("layers")
+    own = scores[scores["model"] == model]
     changed = what_if.changed_calls(run, model, hidden)
-    whole, now = own.iloc[0], own.loc[shown]
+    now = own[own["layers"] == shown].iloc[0]
     if hidden:
-        finding(
-            f"From {shown}, {title(model)} gets {with_spread(now['accuracy'], now['accuracy_sd'], '.1%')} "
-            f"right, against {whole['accuracy']:.1%} from every layer. The call changes for "
-            f"{counted(changed['sample'].nunique(), 'patient(s)')}."
-        )
+        finding(figures.hidden_layers(now, changed["sample"].nunique()))
     else:
         finding(
-            f"{figures.missing_layers(own.reset_index(), run.layers_of(model))} Switch a layer off to "
-            "see who is affected."
+            f"{figures.missing_layers(own, run.layers_of(model))} Switch a layer off to see who is affected."
         )
     left, right = st.columns(2, gap="large")
     with left:
@@ -61,15 +54,10 @@ def show_missing(run: Run, model: str) -> None:
             "True against called classes",
         )
     with right:
-        for column, name in zip(st.columns(3), SCORES, strict=True):
-            change = f"{now[name] - whole[name]:+.3f}" if hidden else None
-            colour: Any = "inverse" if METRICS[name].lower_is_better else "normal"
-            meaning = (
-                "The gap between confidence and accuracy, over all folds."
-                if name == "ece"
-                else METRICS[name].meaning
-            )
-            column.metric(METRICS[name].title, f"{now[name]:.3f}", change, colour, help=meaning)
+        for column, name in zip(st.columns(3), what_if.SUBSET_SCORES, strict=True):
+            change = f"{now[name] - now[f'whole_{name}']:+.3f}" if hidden else None
+            colour: Any = "inverse" if name == "pooled_ece" else "normal"
+            column.metric(heading(name), f"{now[name]:.3f}", change, colour, help=meaning(name))
         if len(changed):
             grid(changed, height=260)
             download(changed, "changes", "Download the changed calls")
@@ -78,7 +66,7 @@ def show_missing(run: Run, model: str) -> None:
 
 def _all_subsets(run: Run, scores: pd.DataFrame) -> None:
     st.subheader("Every subset of layers")
-    metric = st.radio("Score", SCORES, format_func=lambda name: METRICS[name].title, horizontal=True)
+    metric = st.radio("Score", what_if.SUBSET_SCORES, format_func=heading, horizontal=True)
     study = None if run.settings.study else what_if.masking_study(run)
     if study and (unmasked := [model for model in study.finished_models() if model in study.variants]):
         scores = pd.concat([scores, what_if.subset_scores(study, unmasked)], ignore_index=True)
@@ -90,7 +78,7 @@ def _all_subsets(run: Run, scores: pd.DataFrame) -> None:
     if study and progress(study).status.active:
         st.caption(plain(f"The networks without masking are on their way. {progress(study).describe()}"))
     elif not (study or run.settings.study):
-        settings = replace(run.settings, study="masking")
+        settings = study_of(run.settings, "masking")
         name = free_run_name(STUDIES["masking"].title)
         if st.button("Add the networks trained without masking", icon=":material/play_arrow:"):
             control.launch(name, settings)
@@ -109,20 +97,20 @@ def show_degraded(run: Run, model: str) -> None:
             from core.runs.probing import degraded_predictions  # It needs torch.
 
             table = degraded_predictions(run, model, (), removed, noise)
-    calls, right = Calls.from_table(table), table["label"] == table["predicted"]
+    calls = Calls.from_table(table)
     moved = (
         table.set_index("sample")["predicted"] != whole.set_index("sample")["predicted"][table["sample"]]
     ).sum()
-    accuracy = with_spread(right.mean(), right.groupby(table["fold"]).mean().std(), ".1%")
+    accuracy, before = _fold_accuracies(table), _fold_accuracies(whole)
     change = (
-        f"On the data as measured it gets {Calls.from_table(whole).correct.mean():.1%}; "
-        f"{counted(moved, 'call(s) [changes|change]')}."
+        f"On the data as measured it gets {before.mean():.1%}; {counted(moved, 'call(s) [changes|change]')}."
         if removed or noise
         else "Move a slider to make the data worse."
     )
+    repeat = f"In the first of the {run.settings.repeats} repeats, " if run.settings.repeats > 1 else ""
     finding(
-        f"{title(model)} gets {accuracy} right, and is {calls.confidence.mean():.1%} sure on average. "
-        f"{change}"
+        f"{repeat}{title(model)} gets {with_spread(accuracy.mean(), accuracy.std(), '.1%')} right, and is "
+        f"{calls.confidence.mean():.1%} sure on average. {change}"
     )
     chart(confusion_matrix(calls), "degraded", "True against called classes")
     st.caption(
@@ -132,27 +120,18 @@ def show_degraded(run: Run, model: str) -> None:
     load_models_ahead(run, model)
 
 
+def _fold_accuracies(calls: pd.DataFrame) -> pd.Series:
+    return (calls["label"] == calls["predicted"]).groupby(calls["fold"]).mean()
+
+
 def show_costs(run: Run, model: str) -> None:
     with st.container(horizontal=True):
         prices = {
-            layer: st.number_input(
-                plain(f"Price of {layer}"),
-                0.0,
-                1e9,
-                100.0,
-                10.0,
-                "%g",
-                f"price-{layer}",
-                persist_state="session",
-                width=200,
-            )
+            layer: number(f"Price of {layer}", (0, 1e9), 100.0, 10.0, key=f"price-{layer}", width=200)
             for layer in run.layers_of(model)
         }
-    summary = remembered(
-        "staging",
-        (run, model, prices),
-        lambda: what_if.staging_summary(run, what_if.staged_costs(run, model, prices)),
-    )
+    folds = remembered("staging", (run, model, prices), lambda: what_if.staged_costs(run, model, prices))
+    summary = what_if.staging_summary(run, folds)
     place = len(summary) // 4
     if len(summary) > 1:
         place = st.select_slider(
@@ -162,12 +141,17 @@ def show_costs(run: Run, model: str) -> None:
             lambda row: f"{summary['budget'][row]:,.4g}",
         )
     finding(figures.staging_verdict(summary.iloc[place]))
-    everything = sum(prices.values()), what_if.subset_scores(run, [model])["accuracy"][0]
+    patients, accuracy = what_if.complete_patients(run, model)
+    everything = sum(prices.values()), accuracy
     chart(figures.cost_curves(summary, everything), "costs", "Accuracy against the cost of assays")
     st.caption(
         "Staging measures one layer, and adds another only while the call is unsure. For each budget, each "
         "fold picks its order and threshold, and its fixed set, on validation patients. Bars are ± one "
-        "standard deviation between folds."
+        f"standard deviation between folds. All figures are of the {patients:,} patients who have every "
+        "layer."
     )
+    st.subheader("What the folds chose at this budget")
+    policies = what_if.staging_policies(folds[folds["budget"] == summary["budget"][place]])
+    table(policies, "policies", numbers("%.1f", "cost") | numbers("%.3f", "accuracy") | {"budget": None})
     with st.expander("Every budget"):
         table(summary, "staging", numbers("%.3f", *summary.select_dtypes("number")))

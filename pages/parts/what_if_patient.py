@@ -15,7 +15,8 @@ from core.runs.markers import NETWORK_MODEL
 
 from . import stored
 from .ahead import load_models_ahead
-from .display import chart, download, finding, grid, lazy_tabs, numbers, table
+from .display import chart, finding, grid, lazy_tabs, numbers, table
+from .downloads import download
 from .text import plain
 from .what_if_cohort import hidden_layers
 
@@ -79,18 +80,9 @@ def _next_assay(run: Run, model: str, sample: str, hidden: list[str]) -> None:
     if advice.empty:
         st.markdown("There is no layer to add. Switch one off, as if it had not been measured yet.")
         return
-    best = advice.iloc[0]
-    st.markdown(
-        plain(
-            f"{best['layer']} is the likeliest to settle the call. Of the {best['patients']} validation "
-            f"patients most like her, it left {best['settled']:.0%} with a right call at {what_if.SURE:.0%} "
-            "confidence or more."
-        )
-    )
-    grid(
-        advice.drop(columns="patients"),
-        numbers("percent", "settled", "right", "right_now"),
-    )
+    st.markdown(plain(figures.next_assay(advice, what_if.SURE)))
+    if advice["enough"].all():
+        grid(advice.drop(columns=["patients", "enough"]), numbers("percent", "settled", "right", "right_now"))
 
 
 def _patient(run: Run, model: str, sample: str, hidden: list[str]) -> Patient:

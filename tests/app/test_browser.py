@@ -1,11 +1,9 @@
 import re
-import shutil
 import subprocess
 import sys
 
 import pandas as pd
 import psutil
-import pytest
 from playwright.sync_api import expect
 
 from core.cohort.cohort import make_cohort
@@ -17,14 +15,6 @@ from core.runs.settings import RunSettings
 from core.runs.status import status
 from core.storage import ROOT
 from tests.synthetic import QUICK, tables
-
-
-@pytest.fixture
-def own_copy(run, tmp_path, monkeypatch):
-    """The shared run alone, in a workspace that the test may change."""
-    for folder in run.path, run.cohort_folder.parent:
-        shutil.copytree(folder, tmp_path / "copy" / folder.relative_to(run.path.parents[1]))
-    monkeypatch.setenv("SUBTYPER_HOME", str(tmp_path / "copy"))
 
 
 def go(page, name):

@@ -13,7 +13,7 @@ from core.runs.folder import open_run
 from core.runs.settings import RunSettings
 from core.storage import ROOT
 from pages.parts.text import plain
-from tests.synthetic import quick
+from tests.synthetic import fitted_here, quick, synthetic
 
 # AppTest draws nothing for a script that only defines an `st.App`.
 SCRIPT = "import app\napp.main()"
@@ -157,3 +157,43 @@ def test_5_the_same_seed_gives_the_same_result_from_the_form(run):
 
 def test_markdown_in_a_name_is_escaped():
     assert plain("![x](y) *z*\n# h") == r"\!\[x\]\(y\) \*z\* \# h"
+
+
+def test_a_renamed_run_has_its_new_name_in_every_table_of_compare_runs(own_copy):
+    other = fitted_here("old name")
+    opened("runs", **{"runs-tab": "Compare runs"})
+    control.rename(other, "new name")
+    tables = [table.value.to_csv() for table in opened("runs", **{"runs-tab": "Compare runs"}).dataframe]
+    assert len(tables) == 3
+    assert all("new name" in table and "old name" not in table for table in tables)
+
+
+def test_the_pages_agree_on_each_figure_that_they_name_alike():
+    fitted_here("example", synthetic(effect=1, patients=100))
+    calibration = opened("reliability").dataframe[0].value.iloc[0]
+    assert opened("what_if").metric[2].label == "Pooled ECE"
+    assert opened("what_if").metric[2].value == f"{calibration['Pooled ECE after']:.3f}"
+    board = opened("runs").dataframe[0].value.iloc[0]
+    assert [name for name in board.index if "ECE" in name] == ["ECE per fold"]
+    for name in "Brier score", "Log-loss":
+        assert board[name].startswith(f"{calibration[f'{name} after']:.3f}")
+    deferral = words(opened("reliability", **{"reliability-tab": "Deferring unsure calls"}))
+    right = re.search(r"([\d.]+%) of those calls were right", deferral)[1]
+    assert f"to {right} ±" in words(opened("overview"))
+
+
+def test_the_shuffled_study_is_offered_for_the_runs_own_models(cohort):
+    fitted_here("example", cohort)
+    assert opened("runs", **{"runs-tab": "Studies"}).button(key="study-shuffled").label == "Start (6 fits)"
+
+
+@pytest.mark.parametrize(
+    ("page", "state"),
+    [
+        ("what_if", {"what-if-tab": "Assays cost money", "price-mrna": -5.0}),
+        ("biomarkers", {"biomarkers-tab": "Pathways", "top": 9000.0}),
+        ("biomarkers", {"budget": 7.5}),
+    ],
+)
+def test_a_number_out_of_range_ends_its_view_with_the_range(run, page, state):
+    assert re.search(r"must be a (whole )?number from", words(opened(page, **state)))

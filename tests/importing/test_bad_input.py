@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.cli import main
-from core.cohort.store import cohort_names
+from core.cohort.names import cohort_names
 from core.errors import InputError
 from core.files import open_bytes
 from core.importing import grid

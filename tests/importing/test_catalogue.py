@@ -1,16 +1,12 @@
 import gzip
-import hashlib
-import threading
-from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from core.cli import main
-from core.cohort.store import load_cohort
-from core.downloads import Remote, fetch
+from core.cohort.names import cohort_names
+from core.cohort.store import cohort_id, load_cohort, save_cohort
 from core.errors import InputError
 from core.importing import catalogue
 from core.knowledge import sources
@@ -20,76 +16,7 @@ from tests.importing.test_graph import manifest, probes
 from tests.synthetic import MIRNAS
 
 
-class Host(BaseHTTPRequestHandler):
-    def do_GET(self):
-        name = self.path.lstrip("/")
-        self.server.asked.append(name)
-        if name not in self.server.files:
-            return self.send_error(404)
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(self.server.files[name]) + (name == "short")))
-        self.end_headers()
-        return self.wfile.write(self.server.files[name])
-
-    def log_message(self, *details):
-        pass
-
-
-@pytest.fixture
-def host(monkeypatch):
-    """A local server. `publish` points an entry of the catalogue at it, with these files and their hashes."""
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with ThreadingHTTPServer(("127.0.0.1", 0), Host) as server:
-        server.files, server.asked, server.url = {}, [], f"http://127.0.0.1:{server.server_port}/"
-
-        def publish(name, contents):
-            entries = catalogue.COHORTS if name in catalogue.COHORTS else sources.SOURCES
-            remotes = []
-            for remote, content in zip(entries[name].files, contents, strict=True):
-                server.files[remote.name] = content = (
-                    content.encode() if isinstance(content, str) else content
-                )
-                remotes.append(
-                    Remote(server.url + remote.name, f"sha256:{hashlib.sha256(content).hexdigest()}")
-                )
-            files = (
-                tuple(remotes)
-                if name in catalogue.COHORTS
-                else dict(zip(remotes, entries[name].files.values(), strict=True))
-            )
-            monkeypatch.setitem(entries, name, replace(entries[name], files=files))
-
-        server.publish = publish
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        yield server
-        server.shutdown()
-
-
-def test_a_download_is_watched_verified_and_cached(host):
-    host.files["hello"], seen = b"hello\n", []
-    remote = Remote(f"{host.url}hello", "git:ce013625030ba8dba906f756967f9e9ca394464a")
-    for _ in range(2):
-        assert fetch(remote, "trial", lambda *progress: seen.append(progress)).read_bytes() == b"hello\n"
-    assert (host.asked, seen) == (["hello"], [("hello", 6, 6)])
-
-
-@pytest.mark.parametrize(
-    ("name", "digest", "message"),
-    [
-        ("whole", "md5:0", "fails its checksum"),
-        ("short", "", "broke off"),
-        ("absent", "", "Is there a network"),
-    ],
-)
-def test_a_failed_download_leaves_nothing(host, workspace, name, digest, message):
-    host.files.update(whole=b"text", short=b"text")
-    with pytest.raises(InputError, match=message):
-        fetch(Remote(host.url + name, digest), "trial")
-    assert not [path for path in workspace.rglob("*") if path.is_file()]
-
-
-@pytest.mark.parametrize("name", ["brca", "rosmap", "kipan", "lgg"])
-def test_a_benchmark_gets_its_class_names_and_its_split(host, files, capsys, name):
+def publish_benchmark(host, files, name):
     classes, contents = list(catalogue.COHORTS[name].request.rename.values()), []
     for remote in catalogue.COHORTS[name].files:
         rows = slice(0, 20) if "_tr" in remote.name else slice(20, 30)
@@ -100,6 +27,12 @@ def test_a_benchmark_gets_its_class_names_and_its_split(host, files, capsys, nam
             else table[rows].to_csv(header=False, index=False)
         )
     host.publish(name, contents)
+    return classes
+
+
+@pytest.mark.parametrize("name", ["brca", "rosmap", "kipan", "lgg"])
+def test_a_benchmark_gets_its_class_names_and_its_split(host, files, capsys, name):
+    classes = publish_benchmark(host, files, name)
     assert main(["download", name]) == 0
     samples = load_cohort(name).samples
     assert samples.query("split == 'train'")["label"].tolist()[: len(classes)] == classes
@@ -184,7 +117,31 @@ def test_knowledge_is_downloaded_and_tidied(host, name, contents, row):
     assert catalogue.contents().query("ready")["name"].tolist() == [name]
 
 
-def test_an_error_page_is_not_kept_as_knowledge(host, workspace):
+def test_an_error_page_is_not_kept_as_knowledge(host, workspace, capsys):
     host.publish("dgidb", ["<html>Sign in</html>"])
     assert main(["download", "dgidb"]) == 1
-    assert not [path for path in workspace.rglob("*") if path.is_file()]
+    assert "a web page in place of the file" in capsys.readouterr().err
+    assert not list(workspace.rglob("*interactions*"))
+
+
+@pytest.mark.parametrize("name", ["dgidb", "rosmap"])
+def test_a_download_that_cannot_be_imported_stays_cached(host, capsys, name):
+    count = len((sources.SOURCES | catalogue.COHORTS)[name].files)
+    host.publish(name, ["nothing of use"] * count, checksums=False)
+    for _ in range(2):
+        assert main(["download", name]) == 1
+        assert "The download is kept in" in capsys.readouterr().err
+    assert len(host.asked) == count
+    main(["download", name, "--afresh"])
+    assert len(host.asked) == 2 * count
+
+
+def test_an_entry_does_not_take_the_name_of_a_users_cohort(host, files, cohort):
+    own = save_cohort(cohort, "rosmap")
+    assert catalogue.contents().query("ready").empty
+    publish_benchmark(host, files, "rosmap")
+    for _ in range(2):
+        assert main(["download", "rosmap"]) == 0
+    assert cohort_id("rosmap") == own
+    assert cohort_names() == ["tcga-brca", "rosmap", "rosmap (2)"]
+    assert catalogue.contents().query("ready")["name"].tolist() == ["rosmap"]

@@ -5,17 +5,14 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import nullcontext
 
 import pandas as pd
 import psutil
 import pytest
-import torch
 
 from core.cohort.store import save_cohort
 from core.errors import InputError
-from core.models.device import Device
-from core.runs import control, jobs, results
+from core.runs import control, results
 from core.runs.create import create_run
 from core.runs.fitting import run_fit
 from core.runs.folder import Fit, list_runs, open_run
@@ -105,7 +102,7 @@ def test_a_folder_that_cannot_be_opened_hides_no_other_run(cohort, manifest, mes
     (bad.path / "run.json").write_text(manifest)
     runs, problems = list_runs()
     assert [run.name for run in runs] == ["good"]
-    assert message in problems[0]
+    assert message in problems[0].reason
 
 
 def launched_by_another_process(name, before=""):
@@ -146,19 +143,9 @@ def test_a_full_disk_interrupts_the_run_and_resuming_gives_the_same_result(cohor
     assert not list(run.path.rglob(".draft-*"))
 
 
-def test_jobs_get_a_gpu_each_and_one_that_runs_out_of_memory_moves_to_the_cpu(cohort, monkeypatch):
-    save_cohort(cohort, "small")
-    run, tried = create_run("big", RunSettings(cohort="small")), []
-    with jobs.free_gpu(run, 2) as first, jobs.free_gpu(run, 2) as second:
-        assert (first, second) == (0, 1)
-
-    def fit_or_overflow(run, fit, device):
-        tried.append(device)
-        if device == "cuda":
-            raise torch.OutOfMemoryError
-
-    monkeypatch.setattr("core.runs.fitting.run_fit", fit_or_overflow)
-    monkeypatch.setattr(torch.cuda, "device", nullcontext)
-    jobs.attempt(run, jobs.Job(Fit("stack", 1, 1)), Device("cuda", "GPU", count=1))
-    assert tried == ["cuda", "cpu"]
-    assert not progress(run).failures
+def test_a_training_process_that_is_killed_is_put_down_to_memory(endless):
+    if not (helpers := [each for each in processes(endless)[1:] if "popen_loky" in " ".join(each.cmdline())]):
+        pytest.skip("On one core the worker has no helpers")
+    helpers[0].kill()
+    with pytest.raises(InputError, match="most likely for lack of memory"):
+        control.wait(endless)
