@@ -50,7 +50,7 @@ def show_calibration(run: Run, model: str) -> None:
     for name in run.finished_models():
         scores = stored.calibration(run, name)
         row = {f"{heading(key)} {when}": scores.loc[key, when] for key in SCORES for when in scores}
-        rows.append({"Model": title(name), **row, "If perfect, up to": scores.loc["floor_high", "after"]})
+        rows.append({"Model": title(name), **row, "ECE if perfect": scores.loc["floor_high", "after"]})
     table(pd.DataFrame(rows), "calibration", numbers("%.3f", *list(rows[0])[1:]))
     st.caption(
         "Before and after scaling; lower is better. The pooled ECE is the mean gap between confidence and "

@@ -60,7 +60,7 @@ def test_hiding_some_patients_only_layer_compares_the_rest_and_counts_them():
     assert (row["patients"], row["uncalled"], row["whole_accuracy"]) == (60, 30, pytest.approx(expected))
     assert abs(expected - scores["accuracy"][0]) > 0.02
     said = figures.hidden_layers(row, 3)
-    assert f"against {expected:.1%} for the same patients" in said
+    assert f"against {expected:.1%} for the same 60 patients" in said
     assert "30 other patients have no layer left" in said
     assert f"({expected:.3f} from every layer)" in figures.subset_table(scores, "accuracy").to_csv()
     assert "no layer left" not in figures.hidden_layers(scores[scores["layers"] == "mrna"].iloc[0], 3)

@@ -69,13 +69,13 @@ def study(comparisons: pd.DataFrame) -> str:
     name = METRICS[comparisons["metric"].iloc[0]].title
     changes = [f"{row.a} ({row.difference:+.3f})" for row in clear.sort_values("p").itertuples()]
     if not changes:
-        return (
-            f"There is no evidence that any of the {len(comparisons)} variants differs from its original in "
-            f"{name}."
+        which = (
+            comparisons["a"].iloc[0] if len(comparisons) == 1 else f"any of the {len(comparisons)} variants"
         )
+        return f"There is no evidence that {which} differs from its original in {name}."
     return (
-        f"{len(changes)} of {len(comparisons)} variants clearly differ from their original in {name}: "
-        f"{_few(changes, 'and')}."
+        f"{counted(len(changes), 'variant(s)')} of {len(comparisons)} clearly "
+        f"{'differs' if len(changes) == 1 else 'differ'} from the original in {name}: {_few(changes, 'and')}."
     )
 
 

@@ -52,11 +52,10 @@ def missing_layers(scores: pd.DataFrame, layers: Sequence[str]) -> str:
 
 def hidden_layers(row: pd.Series, changed: int) -> str:
     """From one row of the scores by subset, and the number of patients whose call changes."""
-    patients = f" of the {row['patients']:,} patients who have any of that" if row["uncalled"] else ""
-    same = " for the same patients" if row["uncalled"] else ""
+    same = f" for the same {row['patients']:,} patients" if row["uncalled"] else ""
     sentences = [
         f"From {row['layers']}, {title(row['model'])} gets "
-        f"{with_spread(row['accuracy'], row['accuracy_sd'], '.1%')}{patients} right, against "
+        f"{with_spread(row['accuracy'], row['accuracy_sd'], '.1%')} right, against "
         f"{row['whole_accuracy']:.1%}{same} from every layer.",
         f"The call changes for {counted(changed, 'patient(s)')}." if changed else "No call changes.",
     ]

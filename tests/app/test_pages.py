@@ -19,14 +19,14 @@ from tests.synthetic import fitted_here, quick, synthetic
 SCRIPT = "import app\napp.main()"
 
 
-def opened(page, **state):
+def opened(page, errors=False, **state):
     test = AppTest.from_string(SCRIPT, default_timeout=120)
     test.session_state["run"] = "example"
     for key, value in state.items():
         test.session_state[key] = value
     test.run().switch_page(str(ROOT / "pages" / f"{page}.py")).run()
     assert not test.exception
-    assert not test.error
+    assert errors or not test.error
     return test
 
 
@@ -197,3 +197,13 @@ def test_the_shuffled_study_is_offered_for_the_runs_own_models(cohort):
 )
 def test_a_number_out_of_range_ends_its_view_with_the_range(run, page, state):
     assert re.search(r"must be a (whole )?number from", words(opened(page, **state)))
+
+
+@pytest.mark.parametrize("file", ["*/layer-0.npy", "*/folds.parquet", "*/*/stack/*/logits.parquet"])
+def test_a_damaged_file_gets_a_message_and_its_run_can_still_be_managed(own_copy, workspace, file):
+    next(workspace.glob(f"*/{file}")).write_bytes(b"cut")
+    assert "is damaged" in opened("overview", errors=True).error[0].value
+    for page in "data", "runs", "reliability", "biomarkers", "what_if", "predict":
+        opened(page, errors=True)
+    manage = opened("runs", **{"runs-tab": "Manage and share"})
+    assert {"Repair", "Move to the bin"} <= {button.label for button in manage.button}
