@@ -5,12 +5,12 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 
-from core.runs.control import launch_example
+from core.io.storage import ROOT
 from core.runs.status import status
-from core.storage import ROOT
-from pages.parts.ahead import in_background, load_views_ahead
-from pages.parts.errors import show_error, showing_errors
-from pages.parts.sidebar import choose_run, chosen_run
+from core.worker.control import launch_example
+from pages.widgets.ahead import in_background, load_views_ahead
+from pages.widgets.errors import show_error, showing_errors
+from pages.widgets.sidebar import choose_run, chosen_run
 
 PAGES = {
     "overview": "home",

@@ -8,20 +8,22 @@ from typing import Any
 
 import pandas as pd
 
+from core.common.wording import with_spread
+from core.evaluation.calibration import pooled_calibration
 from core.evaluation.comparison import LEVEL
 from core.evaluation.metrics import METRICS
 from core.evaluation.subsets import layer_subsets
-from core.figures.findings import calibration
-from core.figures.style import with_spread
-from core.figures.what_if import staging_verdict
+from core.io.storage import ROOT
 from core.models.registry import MODELS, PRESETS, title
-from core.runs import control, markers, reliability, results, what_if
-from core.runs.comparing import comparisons
+from core.reporting.assays import staging_verdict
+from core.results import costs, markers, performance, reliability
+from core.results.comparing import comparisons
+from core.results.training import fit_details
 from core.runs.folder import Run, list_runs
 from core.runs.settings import RunSettings
 from core.runs.status import status
 from core.runs.studies import STUDIES
-from core.storage import ROOT
+from core.worker import control
 
 from . import papers
 from .shared import markdown
@@ -46,7 +48,7 @@ def finished_run(name: str, **settings: Any) -> Run:
 def leaderboard(
     run: Run, metrics: str, heading: str, paper: Mapping[str, str], *, worst: bool = False
 ) -> str:
-    scores, rows = results.metrics(run).set_index(["model", "metric"]), []
+    scores, rows = performance.metrics(run).set_index(["model", "metric"]), []
     for model in run.settings.models:
         row = {
             METRICS[name].title: with_spread(*scores.loc[(model, name), ["mean", "sd"]])
@@ -59,9 +61,9 @@ def leaderboard(
 
 def ranking(run: Run, metrics: str, **paper: Mapping[str, str]) -> str:
     """Every model, the most accurate first, under a sentence on the winner and the best simple model."""
-    scores, tests = results.metrics(run).set_index(["model", "metric"]), comparisons([run])
+    scores, tests = performance.metrics(run).set_index(["model", "metric"]), comparisons([run])
     order = scores.xs("accuracy", level="metric")["mean"].sort_values(ascending=False, kind="stable").index
-    seconds = results.fit_details(run).groupby("model")["training_seconds"].median()
+    seconds = fit_details(run).groupby("model")["training_seconds"].median()
     behind = tests[tests["a"] == title(order[0])].set_index("b")
     rows = []
     for model in order:
@@ -84,9 +86,8 @@ def ranking(run: Run, metrics: str, **paper: Mapping[str, str]) -> str:
 
 
 def interval(test: Any) -> str:
-    return f"{test.difference:+.3f} ({test.low:+.3f} to {test.high:+.3f})" + " ★" * bool(
-        test.p_adjusted < LEVEL
-    )
+    star = " ★" if test.p_adjusted < LEVEL else ""
+    return f"{test.difference:+.3f} ({test.low:+.3f} to {test.high:+.3f}){star}"
 
 
 def verdicts(run: Run) -> str:
@@ -101,8 +102,8 @@ def verdicts(run: Run) -> str:
 
 def trust(run: Run) -> Iterable[dict[str, str]]:
     for model in run.settings.models:
-        errors = calibration(results.predictions(run, [model]))
-        called = reliability.abstention(run, [model], [0.8]).iloc[0]
+        errors = pooled_calibration(performance.predictions(run, [model]))
+        called = reliability.abstention(run, [model], 0.8).iloc[0]
         sets = reliability.conformal(run, [model], 0.95).iloc[0]
         yield {
             "Model": title(model),
@@ -118,15 +119,16 @@ def missing_layers(run: Run) -> Iterable[dict[str, str]]:
     for shown in layer_subsets(run.layers):
         hidden, row = tuple(sorted(set(run.layers) - set(shown))), {"Layers": " + ".join(shown)}
         for model in run.settings.models:
-            calls = results.predictions(run, [model], hidden)
+            calls = performance.predictions(run, [model], hidden)
             row[title(model)] = (
-                f"{(calls['label'] == calls['predicted']).mean():.3f} ({calibration(calls)['ece']:.3f})"
+                f"{(calls['label'] == calls['predicted']).mean():.3f} "
+                f"({pooled_calibration(calls)['ece']:.3f})"
             )
         yield row | {"GCOA-Net's paper": str(papers.MISSING.get(hidden, ""))}
 
 
 def staging(run: Run) -> str:
-    summary = what_if.staging_summary(run, what_if.staged_costs(run, "stack", PRICES))
+    summary = costs.staging_summary(run, costs.staged_costs(run, "stack", PRICES))
     return staging_verdict(summary.iloc[(summary["budget"] - PRICES["mrna"] / 2).abs().argmin()])
 
 
@@ -142,7 +144,7 @@ def marker_rows(run: Run) -> Iterable[dict[str, object]]:
 
 
 def subnetwork_rows(run: Run) -> Iterable[dict[str, object]]:
-    for budget in None, 200:
+    for budget in 0, 200:
         table = markers.subnetwork_summary(run, budget)
         edges = markers.subnetwork(run, "HER2-enriched", budget=budget).edges
         yield {
@@ -156,7 +158,7 @@ def subnetwork_rows(run: Run) -> Iterable[dict[str, object]]:
 
 def changes(run: Run) -> pd.DataFrame:
     variants = pd.DataFrame({"model": list(run.variants), "a": list(map(title, run.variants))})
-    scores = results.metrics(run).query("metric == 'accuracy'")
+    scores = performance.metrics(run).query("metric == 'accuracy'")
     table = variants.merge(comparisons([run])).merge(scores, on="model")
     return table.assign(paper=table["model"].map(papers.ABLATIONS))
 

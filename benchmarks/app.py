@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from playwright.sync_api import Page
 
-from core.runs import control
 from core.runs.folder import open_run
+from core.worker import control
 
 from .browser import served, views
 from .shared import empty_workspace

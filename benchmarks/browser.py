@@ -11,7 +11,7 @@ from functools import partial
 
 from playwright.sync_api import Page, sync_playwright
 
-from core.storage import ROOT
+from core.io.storage import ROOT
 
 PAGES = ("Data", "Runs", "Reliability", "Biomarkers", "What if", "Predict")
 READING_SECONDS = 1

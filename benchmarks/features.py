@@ -10,8 +10,9 @@ import pandas as pd
 
 from core import api
 from core.cohort.cohort import Cohort
-from core.errors import InputError
-from core.runs.export import TABLES
+from core.common.errors import InputError
+from core.common.settings import options_of
+from core.results.tables import TABLES
 
 from .browser import served, views
 from .cohorts import enlarged
@@ -63,7 +64,7 @@ def _tables() -> dict[str, float]:
     run, times = api.open_run(RUN), {}
     asked = {"sample": run.cohort().ids[0], "without": ("mrna",)}
     for name, table in TABLES.items():
-        query = {key: value for key, value in asked.items() if key in table.takes}
+        query = {key: value for key, value in asked.items() if key in options_of(table)}
         query["models"] = [] if name.startswith(("subnetwork", "comparisons")) else ["stack"]
         with suppress(InputError):  # Such as drugs, which need a download.
             times[f"`{name}`"] = seconds(lambda: api.table(run, name, **query))  # noqa: B023 (called at once)

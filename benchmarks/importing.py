@@ -9,7 +9,7 @@ import pandas as pd
 
 from core.cohort import quality
 from core.cohort.store import save_cohort
-from core.importing.assemble import import_cohort
+from core.importing.pipeline import import_cohort
 from core.importing.reading import read_layer
 from core.importing.request import ImportRequest, LayerRequest
 from core.knowledge import sources

@@ -7,8 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from core.cohort.store import load_cohort
 from core.explain.attribution import edge_scores, feature_scores
-from core.models.differentiable import Differentiable
-from core.models.gcoanet.model import GcoaNet
+from core.models.differentiable import Differentiable, MessagePassing
 from core.models.registry import MAIN_MODELS, estimator, title
 
 from .cohorts import enlarged
@@ -47,7 +46,7 @@ def _explain(name: str) -> dict[str, str]:
     test = cohort.take(cohort.ids[::5])
     fit = seconds(model.fit, cohort.take(cohort.ids.difference(test.ids)))
     attribution = seconds(feature_scores, model, test) + (
-        seconds(edge_scores, model, test) if isinstance(model, GcoaNet) else 0
+        seconds(edge_scores, model, test) if isinstance(model, MessagePassing) else 0
     )
     inputs = model.inputs(test)
     fast = sum(median_seconds(3, model.ablated, inputs, layer) for layer in range(len(inputs.values)))

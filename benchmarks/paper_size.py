@@ -10,7 +10,9 @@ from torch import Tensor, nn
 from torch_geometric.nn import RGCNConv
 
 from core.cohort.cohort import Cohort, Layer, make_cohort
-from core.knowledge.graph import CPG_GENE, MIRNA_GENE, Kind, PriorGraph
+from core.cohort.graph import PriorGraph
+from core.kinds.methylation import CPG_GENE
+from core.kinds.mirna import MIRNA_GENE
 from core.models.base import Epoch
 from core.models.gcoanet.model import GcoaNet
 from core.models.gcoanet.network import GcoaNetwork
@@ -18,8 +20,8 @@ from core.models.gcoanet.relation import Relation
 
 from .shared import fresh_processes, median_seconds, peak_gigabytes, seconds
 
-SIZES: dict[Kind, int] = {"mrna": 20_400, "methylation": 19_977, "mirna": 1_597}
-EDGES: dict[Kind, tuple[str, int]] = {"methylation": (CPG_GENE, 34_228), "mirna": (MIRNA_GENE, 348_387)}
+SIZES: dict[str, int] = {"mrna": 20_400, "methylation": 19_977, "mirna": 1_597}
+EDGES: dict[str, tuple[str, int]] = {"methylation": (CPG_GENE, 34_228), "mirna": (MIRNA_GENE, 348_387)}
 
 
 def paper_cohort(patients: int) -> Cohort:

@@ -16,7 +16,7 @@ from unittest.mock import patch
 
 import pandas as pd
 
-from core.storage import ROOT
+from core.io.storage import ROOT
 
 
 def markdown(rows: Iterable[Mapping[str, object]]) -> str:

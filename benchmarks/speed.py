@@ -4,7 +4,7 @@ import re
 import sys
 from importlib import import_module
 
-from core.storage import ROOT
+from core.io.storage import ROOT
 
 from .shared import markdown
 
@@ -17,6 +17,7 @@ TABLES = {
     "whole_fit": "paper_size",
     "scaling": "models",
     "importing": "importing",
+    "own_code": "own_code",
 }
 
 

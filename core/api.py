@@ -7,25 +7,28 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from .bin import list_bin
 from .cohort.cohort import Cohort
 from .cohort.names import check_cohort_name, delete_cohort, rename_cohort
 from .cohort.store import load_cohort, save_cohort
-from .errors import InputError, listing
+from .common.errors import InputError
+from .common.wording import listing
 from .evaluation.calibration import reliability
 from .evaluation.calls import Calls
 from .evaluation.metrics import fold_scores
 from .figures import biomarkers, comparison, network
-from .figures import report as reports
 from .figures.reliability import reliability_diagram
-from .importing import assemble
+from .importing import pipeline
 from .importing.newcomers import read_newcomers
 from .importing.request import ImportRequest, LayerRequest
-from .runs import control, markers, results
+from .io.bin import list_bin
+from .reporting import report as reports
+from .results import markers, performance
+from .results.tables import export
 from .runs.deleting import delete_run, empty_bin, restore
-from .runs.export import Query, export
 from .runs.folder import Run, open_run
+from .runs.logits import default_model
 from .runs.settings import RunSettings
+from .worker import control
 
 __all__ = [
     "delete_cohort",
@@ -50,7 +53,7 @@ Files = Mapping[str, str | Path | LayerRequest]
 def import_cohort(name: str, layers: Files, labels: str | Path, **options: Any) -> Cohort:
     """Read files and store the cohort. The options are the fields of `ImportRequest`."""
     check_cohort_name(name)
-    cohort = assemble.import_cohort(ImportRequest(_requests(layers), (Path(labels),), **options))
+    cohort = pipeline.import_cohort(ImportRequest(_requests(layers), (Path(labels),), **options))
     save_cohort(cohort, name)
     return cohort
 
@@ -60,19 +63,19 @@ def train(cohort: str, name: str, **settings: Any) -> Run:
     return control.train(name, RunSettings(cohort=cohort, **settings))
 
 
-def table(run: Run, name: str, **query: Any) -> pd.DataFrame:
-    """A table of `subtyper export`. The query has the fields of `Query`, such as `models` and `subtype`."""
-    return export(run, name, Query(**query))
+def table(run: Run, name: str, **options: Any) -> pd.DataFrame:
+    """A table of `subtyper export`, with its options, such as `models` and `subtype`."""
+    return export(run, name, **options)
 
 
 def figure(run: Run, name: str, model: str = "", subtype: str = "", layer: str = "") -> go.Figure:
     """One of `folds`, `confusion`, `reliability`, `markers` and `subnetwork`."""
-    model = model or results.default_model(run)
+    model = model or default_model(run)
     subtype = subtype or run.classes[0]
     layer = layer or run.layers[0]
 
     def calls(*, calibrated: bool = True) -> Calls:
-        return Calls.from_table(results.predictions(run, [model], calibrated=calibrated))
+        return Calls.from_table(performance.predictions(run, [model], calibrated=calibrated))
 
     def diagram() -> go.Figure:
         before, after = (
@@ -85,7 +88,7 @@ def figure(run: Run, name: str, model: str = "", subtype: str = "", layer: str =
         return biomarkers.marker_bars(ranked[ranked["layer"] == layer].head(15))
 
     figures = {
-        "folds": lambda: comparison.fold_plot(fold_scores(results.predictions(run)), "accuracy"),
+        "folds": lambda: comparison.fold_plot(fold_scores(performance.predictions(run)), "accuracy"),
         "confusion": lambda: comparison.confusion_matrix(calls()),
         "reliability": diagram,
         "markers": bars,
@@ -101,7 +104,7 @@ def predict(run: Run, layers: Files, model: str = "", *, align: bool = False) ->
     from .prediction import scoring  # They need torch.
     from .prediction.predictor import final_predictor
 
-    predictor = final_predictor(run, model or results.default_model(run))
+    predictor = final_predictor(run, model or default_model(run))
     cohort = read_newcomers(_requests(layers), predictor.templates, own_scale=align)
     found = scoring.predict(predictor, cohort, align=align)
     found.calls.attrs["notes"] = [*map(str, cohort.report.notes), *found.notes]
@@ -109,6 +112,7 @@ def predict(run: Run, layers: Files, model: str = "", *, align: bool = False) ->
 
 
 def report(run: Run, path: str | Path, *, with_ids: bool = False) -> None:
+    """Write the run's report as one HTML file."""
     Path(path).write_text(reports.report(run, with_ids=with_ids), encoding="utf-8")
 
 

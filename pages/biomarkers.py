@@ -3,18 +3,16 @@
 import streamlit as st
 
 from core.explain.biomarkers import METHODS
-from core.models.registry import title
-from core.runs import markers
+from core.results import markers, performance
 from core.runs.status import status
-from pages.parts import stored
-from pages.parts.biology_views import show_hubs, show_pathways
-from pages.parts.choices import choose_model, choose_subtype
-from pages.parts.controls import choose
-from pages.parts.display import lazy_tabs
-from pages.parts.marker_views import Choice, show_agreement, show_heat_map, show_rankings
-from pages.parts.sidebar import chosen_run
-from pages.parts.subnetwork_view import show_subnetwork
-from pages.parts.training import require_results, run_state
+from pages.views.biomarkers.biology import show_hubs, show_pathways
+from pages.views.biomarkers.markers import Choice, show_agreement, show_heat_map, show_rankings
+from pages.views.biomarkers.subnetwork import show_subnetwork
+from pages.widgets.choices import choose_model, choose_subtype
+from pages.widgets.controls import choose
+from pages.widgets.display import lazy_tabs
+from pages.widgets.sidebar import chosen_run
+from pages.widgets.training import require_results, run_state
 
 
 def show_markers(choice: Choice) -> None:
@@ -35,14 +33,9 @@ with st.container(horizontal=True):
         format_func=lambda name: METHODS[name].title,
         width=260,
     )
-if run.settings.shuffle_labels or not stored.informative(run, model):
-    cause = (
-        "The labels were shuffled"
-        if run.settings.shuffle_labels
-        else f"{title(model)} is not clearly better than chance"
-    )
-    st.warning(f"{cause} in this run, so no marker is to be trusted.")
-if METHODS[method].table == "ablation" and markers.lacking_ablation(run, model):
+if doubt := performance.doubt(run, model):
+    st.warning(f"{doubt}, so no marker is to be trusted.")
+if METHODS[method].table == "ablation" and run.lacking_ablation(model):
     if status(run).active:
         st.info("Ablation is measured once training has ended.")
         st.stop()

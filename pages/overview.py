@@ -2,19 +2,20 @@
 
 import streamlit as st
 
-from core.figures import findings
 from core.figures.comparison import fold_plot
 from core.figures.quality import class_sizes
-from core.figures.what_if import missing_layers
 from core.models.registry import title
-from core.runs import markers, results, what_if
-from pages.parts import stored
-from pages.parts.choices import best_model
-from pages.parts.display import chart, finding, link, table
-from pages.parts.manage import report_button
-from pages.parts.sidebar import chosen_run
-from pages.parts.text import plain
-from pages.parts.training import run_state
+from core.reporting import findings
+from core.reporting.assays import missing_layers
+from core.results import markers, performance, what_if
+from core.results.training import notes
+from pages.widgets import stored
+from pages.widgets.choices import best_model
+from pages.widgets.display import chart, finding, link, table
+from pages.widgets.downloads import report_button
+from pages.widgets.sidebar import chosen_run
+from pages.widgets.text import plain
+from pages.widgets.training import run_state
 
 run = chosen_run()
 cohort = run.cohort()
@@ -44,14 +45,9 @@ if models := run.finished_models():
         link("reliability", "See the reliability")
     with right:
         st.subheader("Which molecules carry it")
-        trusted = stored.informative(run, best) and not run.settings.shuffle_labels
-        leading = markers.leading_markers(run, best, 3) if trusted else {}
-        st.markdown(
-            plain(
-                f"{title(best)} relies most on these. " * bool(leading)
-                + "Open a subtype for its markers and their regulators."
-            )
-        )
+        leading = {} if performance.doubt(run, best) else markers.leading_markers(run, best, 3)
+        invitation = "Open a subtype for its markers and their regulators."
+        st.markdown(plain(f"{title(best)} relies most on these. {invitation}" if leading else invitation))
         with st.container(gap=None):
             for subtype in run.classes:
                 link(
@@ -91,6 +87,6 @@ with right:
 link("data", "Check its quality, or bring your own cohort", cohort=run.settings.cohort)
 with st.expander("What was done to the data"):
     st.markdown(
-        "\n".join(f"- {plain(note)}" for note in results.notes(run))
+        "\n".join(f"- {plain(note)}" for note in notes(run))
         or "Nothing was dropped, filled in or left unmatched."
     )

@@ -1,78 +1,11 @@
 """Predict: score new patients with a run's final model or a saved one, and save a model."""
 
-from typing import TYPE_CHECKING
-
 import streamlit as st
 
-from core.errors import InputError
-from core.models.registry import title
-from core.prediction.privacy import privacy_notice
-from core.runs.folder import Fit, Run
-from core.runs.results import default_model
-from core.storage import slug
-from pages.parts.ahead import ahead
-from pages.parts.display import lazy_tabs
-from pages.parts.downloads import download_file
-from pages.parts.memory import remembered
-from pages.parts.predict_form import predict_form
-from pages.parts.sidebar import chosen_run
-from pages.parts.text import plain
-from pages.parts.training import run_state
-from pages.parts.uploads import on_disk, uploader
-
-if TYPE_CHECKING:
-    from core.prediction.predictor import Predictor
-
-
-def choose_final(run: Run) -> str:
-    run.require_weights()
-    if not (models := [model for model in run.settings.models if run.folder(Fit(model)).exists()]):
-        raise InputError("The final models, which learn from every patient, come at the end of the run.")
-    models.sort(key=lambda model: model != default_model(run))
-    return st.selectbox(
-        "Model", models, format_func=title, key="final-model", persist_state="session", width=260
-    )
-
-
-def load(run: Run, model: str) -> Predictor:
-    import core.prediction.scoring  # noqa: F401 (so that `ahead` loads it too)
-    from core.prediction.predictor import final_predictor  # It needs torch.
-
-    return final_predictor(run, model)
-
-
-def with_run(run: Run) -> None:
-    model = choose_final(run)
-    predict_form(run.layers, lambda: load(run, model), run.cohort())
-    ahead(f"predictor {run.id} {model}", lambda: load(run, model))
-
-
-def with_file() -> None:
-    if files := uploader("A model that Subtyper saved", "saved-model", several=False):
-        from core.prediction.portable import from_file
-
-        path = on_disk("saved model", files)[0][0]
-        predictor = remembered("saved predictor", path, lambda: from_file(path))
-        predict_form(list(predictor.templates), lambda: predictor)
-    else:
-        st.info("Drop in a file from **Save this model**, made here or on another machine.")
-
-
-def save(run: Run) -> None:
-    model = choose_final(run)
-    if notice := privacy_notice(model):
-        st.warning(plain(notice))
-    st.markdown(
-        "The file scores new patients on any machine that has Subtyper. It holds no sample ids and no code."
-    )
-
-    def saved() -> bytes:
-        from core.prediction.portable import to_bytes
-
-        return to_bytes(load(run, model))
-
-    download_file(saved, f"{slug(run.name)}-{model}.subtyper", "Save the model")
-
+from pages.views.predict.tabs import save, with_file, with_run
+from pages.widgets.display import lazy_tabs
+from pages.widgets.sidebar import chosen_run
+from pages.widgets.training import run_state
 
 run = chosen_run()
 st.title("Predict")

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from pages.parts.choices import choose_model
-from pages.parts.display import lazy_tabs
-from pages.parts.sidebar import chosen_run
-from pages.parts.training import require_results, run_state
-from pages.parts.what_if_cohort import show_costs, show_degraded, show_missing
-from pages.parts.what_if_patient import show_patient
+from pages.views.what_if.cohort import show_costs, show_degraded, show_missing
+from pages.views.what_if.patient import show_patient
+from pages.widgets.choices import choose_model
+from pages.widgets.display import lazy_tabs
+from pages.widgets.sidebar import chosen_run
+from pages.widgets.training import require_results, run_state
 
 run = chosen_run()
 header = st.container(horizontal=True, vertical_alignment="bottom")

@@ -1,5 +1,6 @@
 import os
 import shutil
+import threading
 from pathlib import Path
 
 import pytest
@@ -7,9 +8,12 @@ import torch
 from hypothesis import HealthCheck, settings
 
 from core.cohort.store import save_cohort
-from core.runs import control
+from core.models.registry import MAIN_MODELS, MODELS
 from core.runs.folder import list_runs, open_run
 from core.runs.settings import RunSettings
+from core.runs.status import cancel
+from core.worker import control
+from tests.host import Host
 from tests.synthetic import QUICK, synthetic
 
 settings.register_profile(
@@ -33,7 +37,7 @@ def workspace(tmp_path, monkeypatch):
     yield home
     monkeypatch.setenv("SUBTYPER_HOME", str(home))
     for run in list_runs()[0]:
-        control.cancel(run)
+        cancel(run)
 
 
 @pytest.fixture(scope="session")
@@ -71,3 +75,23 @@ def reference():
     if not (folder := os.environ.get("SUBTYPER_REFERENCE")):
         pytest.skip("SUBTYPER_REFERENCE does not name a folder of third-party files")
     return Path(folder)
+
+
+@pytest.fixture
+def host(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("core.io.downloads.PAUSES", (0, 0, 0))
+    with Host(monkeypatch) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+def pytest_collection_modifyitems(items):
+    """Beside those marked slow: tests that need one of these fixtures, and comparators' turns at a check."""
+    slow_fixtures = {"_trained", "_planted", "browser_page", "reference"}
+    for item in items:
+        values = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        comparator = any(isinstance(value, str) and value in MODELS.keys() - MAIN_MODELS for value in values)
+        if comparator or slow_fixtures & set(item.fixturenames):
+            item.add_marker("slow")

@@ -7,9 +7,9 @@ from core.cohort.cohort import Layer, make_cohort
 from core.cohort.store import save_cohort
 from core.models.registry import model_settings
 from core.runs.create import create_run
-from core.runs.fitting import run_fit
 from core.runs.settings import RunSettings
 from core.runs.status import record
+from core.worker.fitting import run_fit
 
 GENES = [
     *["ESR1", "ERBB2", "PTEN", "TP53", "MYC", "EGFR", "BCL2", "CCND1", "KRAS", "CDK6"],

@@ -8,16 +8,17 @@ import pytest
 from core.cli import main
 from core.cohort import store
 from core.cohort.cohort import make_cohort
+from core.io.storage import ROOT
 from core.models.device import Device
-from core.runs import control, jobs
 from core.runs.status import record
-from core.storage import ROOT
+from core.worker import control, jobs
 from tests.synthetic import quick, tables
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 CLASSES = ("HER2-enriched", "Luminal A", "Luminal B")
 
 
+@pytest.mark.slow
 def test_the_manuals_commands_run(tmp_path, monkeypatch, capsys):
     layers, samples = tables(classes=CLASSES)
     store._save(make_cohort(layers, samples), "tcga-brca")
@@ -45,7 +46,7 @@ def test_the_manuals_commands_run(tmp_path, monkeypatch, capsys):
         for line in page.read_text("utf-8").splitlines()
         if line.startswith("subtyper ")
     ]
-    # The test that has a cluster is in tests/runs/test_cluster.py.
+    # The test that has a cluster is in tests/worker/test_cluster.py.
     commands = [line for line in lines if "--scheduler" not in line]
     assert len(commands) > 15
     for line in commands:

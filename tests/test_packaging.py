@@ -4,18 +4,18 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from importlib.util import resolve_name
 
-from core.storage import ROOT
+import pytest
 
+from core.io.storage import ROOT
+
+# Each may import those before it. docs/architecture.md gives the same order.
 ORDER = [
-    "errors",
-    "settings",
-    "csv_text",
-    "storage",
-    "bin",
-    "files",
-    "downloads",
+    "common",
+    "io",
     "knowledge",
+    "kinds",
     "cohort",
     "importing",
     "evaluation",
@@ -23,7 +23,10 @@ ORDER = [
     "explain",
     "runs",
     "prediction",
+    "worker",
+    "results",
     "figures",
+    "reporting",
     "api",
     "cli",
 ]
@@ -43,6 +46,7 @@ def test_the_list_of_packages_matches_the_tree():
     assert set(listed) == {"subtyper", *(".".join(["subtyper", *folder.parts]) for folder in folders)}
 
 
+@pytest.mark.slow
 def test_a_wheel_holds_the_app_and_trains_outside_the_checkout(tmp_path, monkeypatch):
     source, site = tmp_path / "source", tmp_path / "site"
     shutil.copytree(
@@ -66,14 +70,57 @@ def test_a_wheel_holds_the_app_and_trains_outside_the_checkout(tmp_path, monkeyp
     assert "stack,accuracy,0." in python("-m", "subtyper.core.cli", *train, cwd=tmp_path)
 
 
-def test_imports_run_one_way_and_core_has_no_streamlit():
-    for path in (ROOT / "core").rglob("*.py"):
-        parts = path.relative_to(ROOT / "core").with_suffix("").parts
+def imports(folder):
+    """Each file's own module, and each name that it imports, both in full."""
+    for path in (ROOT / folder).rglob("*.py"):
+        own = path.relative_to(ROOT).with_suffix("").parts
         for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.ImportFrom) and node.level == len(parts) and node.module:
-                assert ORDER.index(node.module.split(".")[0]) <= ORDER.index(parts[0]), path
-            elif isinstance(node, ast.Import | ast.ImportFrom) and parts[0] != "cli":
-                assert "streamlit" not in ast.unparse(node), path
+            if isinstance(node, ast.ImportFrom):
+                start = resolve_name("." * node.level + (node.module or ""), ".".join(own[:-1]))
+                yield from ((own, (*start.split("."), name.name)) for name in node.names)
+            elif isinstance(node, ast.Import):
+                yield from ((own, tuple(name.name.split("."))) for name in node.names)
+
+
+def test_imports_run_one_way_and_core_has_no_streamlit():
+    assert {path.stem for path in (ROOT / "core").glob("[!_]*")} == set(ORDER)
+    for own, used in imports("core"):
+        assert used[0] not in ("pages", "subtyper")
+        assert used[0] != "streamlit" or own[1] == "cli", own
+        if used[0] == "core":
+            assert ORDER.index(used[1]) <= ORDER.index(own[1]), (own, used)
+        if used[:3] == ("core", "importing", "formats"):
+            assert own[2] in ("formats", "reading", "catalogue"), (own, used)
+
+
+def test_a_view_uses_only_shared_widgets_and_its_own_pages_views():
+    for own, used in imports("pages"):
+        if used[:2] == ("pages", "views"):
+            assert used[2] == (own[2] if own[1] == "views" else own[1]), (own, used)
+
+
+@pytest.fixture
+def installed(tmp_path, monkeypatch):
+    """The checkout under the name that it has once installed, seen from another folder."""
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site" / "subtyper").symlink_to(ROOT)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+
+
+@pytest.mark.parametrize("first", ["subtyper.core", "core"])
+def test_both_names_give_the_same_classes(installed, tmp_path, first):
+    script = (
+        f"import {first}.runs.folder; from subtyper.core.runs.folder import Run; from subtyper.core import "
+        "api;import core.api, core.runs.folder; print(api is core.api, Run is core.runs.folder.Run, "
+        "Run.__module__)"
+    )
+    assert python("-c", script, cwd=ROOT if first == "core" else tmp_path) == "True True core.runs.folder\n"
+
+
+def test_a_program_keeps_a_core_of_its_own(installed, tmp_path):
+    (tmp_path / "core.py").write_text("MINE = 1")
+    script = "from subtyper.core import api; import core; print(core.MINE, api.list_bin())"
+    assert python("-c", script, cwd=tmp_path) == "1 []\n"
 
 
 READER = """

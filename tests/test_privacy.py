@@ -13,12 +13,12 @@ from core import api
 from core.cli import main
 from core.cohort import store
 from core.cohort.cohort import make_cohort
-from core.errors import InputError
-from core.figures.report import report
-from core.runs import control
+from core.common.errors import InputError
+from core.reporting.report import report
+from core.runs import editing
 from core.runs.folder import Fit, list_runs
 from core.runs.packing import pack, unpack
-from tests.app.test_pages import opened
+from tests.pages.test_pages import opened
 from tests.synthetic import fitted_here, synthetic, tables
 
 RARE, DONOR, WARD = "ZQ-7731x", "JQ-4410v", "XK-9052w"
@@ -71,7 +71,7 @@ def everything_in(content):
 )
 def test_no_output_that_promises_no_ids_holds_a_planted_one(planted, tmp_path, protocol):
     run = fitted_here(f"about {RARE}", cohort=planted, models=("stack", "logistic"), **protocol)
-    control.annotate(run, f"Check {RARE.lower()} and {DONOR}.")
+    editing.annotate(run, f"Check {RARE.lower()} and {DONOR}.")
 
     def written(*command):
         (path := tmp_path / "output").unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""The six rules of docs/architecture.md. The second is in the conformance suite, and more in tests/app."""
+"""The six rules of docs/architecture.md. The second is in the conformance suite, and more in tests/pages."""
 
 import ast
 import io
@@ -12,17 +12,19 @@ import pytest
 from core.cli import main
 from core.cohort.cohort import Layer, make_cohort
 from core.cohort.store import read_cohort, save_cohort
-from core.csv_text import to_csv
 from core.evaluation.metrics import fold_scores, summarise
-from core.figures import findings
-from core.figures.comparison import fold_plot, leaderboard
+from core.figures.comparison import fold_plot
+from core.io.csv_text import to_csv
+from core.io.storage import ROOT
 from core.models.registry import MAIN_MODELS, MODELS
-from core.runs import markers, results
+from core.reporting import findings
+from core.reporting.tables import leaderboard
+from core.results import markers, performance
+from core.results.training import notes
 from core.runs.create import create_run
-from core.runs.fitting import run_fit
 from core.runs.folder import Fit, open_run
 from core.runs.settings import RunSettings
-from core.storage import ROOT
+from core.worker.fitting import run_fit
 from tests.synthetic import QUICK, quick, synthetic, tables
 
 
@@ -63,7 +65,7 @@ def test_1_shuffled_labels_score_at_chance(model):
     wide = Layer("other", pd.DataFrame(noise, samples.index))
     run = laid_out(make_cohort({**layers, "wide": wide}, samples), "null", (model,), shuffle_labels=True)
     fill(run, model)
-    assert results.metrics(run).set_index("metric").loc["balanced_accuracy", "mean"] < 1 / 3 + 0.15
+    assert performance.metrics(run).set_index("metric").loc["balanced_accuracy", "mean"] < 1 / 3 + 0.15
 
 
 def test_3_nothing_changes_silently():
@@ -76,7 +78,7 @@ def test_3_nothing_changes_silently():
     samples.loc["ghost"] = "A"
     run = laid_out(make_cohort(layers, samples), "ragged")
     fill(run, "logistic")
-    said = " ".join(results.notes(run))
+    said = " ".join(notes(run))
     for words in "'mystery'", "'MET'", "2 missing value", "'P007'", "'P011'", "'ghost'":
         assert words in said
 
@@ -84,7 +86,7 @@ def test_3_nothing_changes_silently():
 def test_4_every_figure_comes_from_this_run_with_its_spread():
     run = laid_out(synthetic(effect=0.8), "hard")
     fill(run, "logistic")
-    calls = results.predictions(run)
+    calls = performance.predictions(run)
     by_fold = (calls["label"] == calls["predicted"]).groupby(calls["fold"]).mean()
     mean, sd, scores = by_fold.mean(), by_fold.std(), fold_scores(calls)
     assert 0.4 < mean < 0.9
@@ -99,8 +101,8 @@ def test_4_every_figure_comes_from_this_run_with_its_spread():
 def test_5_the_same_seed_gives_the_same_result_from_python_and_the_command_line(run, capsys):
     changes = [f"--set={model}.{key}={value}" for model in QUICK for key, value in QUICK[model].items()]
     assert main(["train", "small", "--name", "again", "--folds", "3", *changes]) == 0
-    for table in results.predictions, markers.biomarkers:
-        tolerance = 0.02 if "on the GPU" in capsys.readouterr().err else 0
+    tolerance = 0.02 if "on the GPU" in capsys.readouterr().err else 0
+    for table in performance.predictions, markers.biomarkers:
         pd.testing.assert_frame_equal(table(open_run("again")), table(run), rtol=0, atol=tolerance)
     other = create_run("other seed", replace(run.settings, seed=1))
     assert not other.same_folds(run)

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import run as script
-from core.storage import ROOT
+from core.io.storage import ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are shell scripts")
 THIS_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"

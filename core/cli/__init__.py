@@ -5,8 +5,8 @@ import os
 import sys
 from collections.abc import Sequence
 
-from ..errors import user_message
-from ..storage import ROOT
+from ..common.errors import user_message
+from ..io.storage import ROOT
 from . import cohorts, deleting, prediction, runs, sharing, tables
 from .shared import say
 

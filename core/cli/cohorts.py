@@ -10,15 +10,16 @@ from ..cohort import quality
 from ..cohort.cohort import Cohort
 from ..cohort.names import check_cohort_name, cohort_names, named_ids, rename_cohort
 from ..cohort.store import cohort_id, load_cohort, save_cohort
-from ..downloads import discard_downloads
-from ..errors import InputError, listing
+from ..common.errors import InputError
+from ..common.settings import settings_of
+from ..common.wording import listing
 from ..importing import catalogue
-from ..importing.assemble import import_cohort
+from ..importing.pipeline import import_cohort
 from ..importing.request import ImportRequest, LayerRequest
+from ..io.downloads import discard_downloads
 from ..knowledge import sources
 from ..knowledge.targets import DATABASES, SHIPPED
 from ..runs.folder import cohort_users
-from ..settings import settings_of
 from .shared import Commands, add_settings, command, flag, given_settings, pair, repeated, say, show
 
 TABLES = {
@@ -42,7 +43,7 @@ def add_commands(commands: Commands) -> None:
     repeated(reader, "edges", "FILE", "your own list of regulators and genes")
     targets = f"whose miRNA targets to use (default: {' and '.join(SHIPPED)})"
     repeated(reader, "targets", "DATABASE", targets, choices=DATABASES)
-    add_settings(reader, ImportRequest)
+    add_settings(reader, settings_of(ImportRequest))
 
     command(commands, "cohorts", _cohorts, "list the cohorts")
     command(commands, "rename-cohort", _rename, "give a cohort another name", "cohort", "name")
@@ -87,7 +88,7 @@ def _import(options: argparse.Namespace) -> None:
         tuple(options.drop),
         _paths(options.edges),
         tuple(options.targets or SHIPPED),
-        **given_settings(options, ImportRequest),
+        **given_settings(options, settings_of(ImportRequest)),
     )
     cohort, earlier = import_cohort(request), named_ids().get(name)
     replaced = save_cohort(cohort, name) != earlier and earlier is not None

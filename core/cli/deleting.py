@@ -4,8 +4,8 @@ import argparse
 
 import pandas as pd
 
-from ..bin import Binned, find_in_bin, list_bin
 from ..cohort.names import delete_cohort
+from ..io.bin import Binned, find_in_bin, list_bin
 from ..runs.deleting import delete_run, empty_bin, restore, users_notice
 from ..runs.folder import find_run
 from .shared import Commands, command, say, show

@@ -4,14 +4,14 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..errors import InputError
+from ..common.errors import InputError
 from ..evaluation.conformal import LEVEL
 from ..importing.newcomers import read_newcomers
 from ..importing.reading import read_sheet
+from ..io.storage import atomically
 from ..prediction.privacy import privacy_notice
 from ..runs.folder import list_runs, open_run
-from ..runs.results import default_model
-from ..storage import atomically
+from ..runs.logits import default_model
 from .cohorts import add_layer_options, layer_requests
 from .shared import Commands, command, pair, repeated, say, show
 

@@ -10,15 +10,19 @@ from typing import Any
 import pandas as pd
 
 from ..cohort.restriction import split_names
-from ..errors import InputError
-from ..files import read_text
+from ..common.errors import InputError
+from ..common.settings import settings_of
+from ..io.files import read_text
 from ..models.registry import MAIN_MODELS, MODELS, PRESETS, model_settings
-from ..runs import control, results
-from ..runs.comparing import comparisons
+from ..results import performance
+from ..results.comparing import comparisons
+from ..results.training import notes
+from ..runs import editing
 from ..runs.folder import Run, list_runs, open_run
 from ..runs.settings import RunSettings
-from ..runs.status import Progress, status
+from ..runs.status import Progress, cancel, status
 from ..runs.studies import STUDIES
+from ..worker import control
 from .shared import Commands, add_settings, command, given_settings, repeated, say, show
 
 PRESET_NAMES = {
@@ -45,7 +49,7 @@ def add_commands(commands: Commands) -> None:
     )
     train.add_argument("--like", metavar="RUN", help="start from this run's settings")
     repeated(train, "set", "MODEL.SETTING=VALUE", "see `subtyper models`")
-    add_settings(train, RunSettings)
+    add_settings(train, settings_of(RunSettings))
 
     command(commands, "rename", _rename, "give a run another name", "run", "name")
     command(commands, "annotate", _annotate, "keep a note with a run", "run", "text")
@@ -78,7 +82,7 @@ def _train(options: argparse.Namespace) -> None:
         "study": options.study,
     }
     given: dict[str, Any] = (
-        given_settings(options, RunSettings)
+        given_settings(options, settings_of(RunSettings))
         | lists
         | {name: value for name, value in chosen.items() if value}
     )
@@ -124,23 +128,23 @@ def _follow(run: Run) -> None:
                 say(line if line == progress.status.advice else progress.describe())
 
     control.wait(run, watch)
-    for note in results.notes(run):
+    for note in notes(run):
         say(f"Note: {note}")
     for verdict in comparisons([run])["verdict"] if run.settings.study else ():
         say(f"In accuracy: {verdict}.")
-    if shuffled := results.shuffled_models(run):
-        from ..figures.findings import chance  # Plotly is slow to load.
+    if shuffled := performance.shuffled_models(run):
+        from ..reporting.findings import chance  # Plotly is slow to load.
 
-        say(chance(results.predictions(run, shuffled)))
-    show(results.metrics(run))
+        say(chance(performance.predictions(run, shuffled)))
+    show(performance.metrics(run))
 
 
 def _rename(options: argparse.Namespace) -> None:
-    say(f"The run is now named '{control.rename(open_run(options.run), options.name).name}'.")
+    say(f"The run is now named '{editing.rename(open_run(options.run), options.name).name}'.")
 
 
 def _annotate(options: argparse.Namespace) -> None:
-    say(f"The note is kept with '{control.annotate(open_run(options.run), options.text).name}'.")
+    say(f"The note is kept with '{editing.annotate(open_run(options.run), options.text).name}'.")
 
 
 def _studies(options: argparse.Namespace) -> None:
@@ -178,5 +182,5 @@ def _models(options: argparse.Namespace) -> None:
 
 def _cancel(options: argparse.Namespace) -> None:
     run = open_run(options.run)
-    control.cancel(run)
+    cancel(run)
     say(f"The run '{run.name}' is {status(run).state}.")

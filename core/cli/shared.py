@@ -2,14 +2,14 @@
 
 import argparse
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import pandas as pd
 
-from ..csv_text import to_csv
-from ..errors import InputError
-from ..settings import settings_of
+from ..common.errors import InputError
+from ..common.settings import Setting
+from ..io.csv_text import to_csv
 
 Commands = argparse._SubParsersAction
 
@@ -21,6 +21,7 @@ def command(
     summary: str,
     *positionals: str,
 ) -> argparse.ArgumentParser:
+    """Add a command with these required arguments, and return its parser."""
     added = commands.add_parser(name, help=summary, description=summary)
     added.set_defaults(command=action)
     for positional in positionals:
@@ -29,26 +30,33 @@ def command(
 
 
 def repeated(parser: argparse.ArgumentParser, name: str, value: str, meaning: str, **details: Any) -> None:
+    """Add an option that may be given several times."""
     parser.add_argument(flag(name), action="append", default=[], metavar=value, help=meaning, **details)
 
 
-def add_settings(parser: argparse.ArgumentParser, declaring: type) -> None:
-    for name, declared in settings_of(declaring).items():
-        kind = type(declared.default)
-        details: dict[str, Any] = (
-            {"action": "store_true"} if kind is bool else {"type": kind, "choices": declared.choices or None}
-        )
+def add_settings(parser: argparse.ArgumentParser, settings: Mapping[str, Setting]) -> None:
+    """An option for each setting. One whose default is an empty tuple can be repeated."""
+    for name, declared in settings.items():
+        details: dict[str, Any] = {"metavar": (declared.flag or name).upper()}
+        if isinstance(declared.default, bool):
+            details = {"action": "store_true"}
+        elif declared.default == ():
+            details["action"] = "append"
+        elif declared.default is not None:
+            details = {"type": type(declared.default), "choices": declared.choices or None}
         meaning = declared.help + (f" (default: {declared.default})" if declared.default else "")
-        parser.add_argument(flag(name), default=None, help=meaning.replace("%", "%%"), **details)
+        parser.add_argument(
+            flag(declared.flag or name), dest=name, default=None, help=meaning.replace("%", "%%"), **details
+        )
 
 
-def given_settings(options: argparse.Namespace, declaring: type) -> dict[str, Any]:
-    return {
-        name: getattr(options, name) for name in settings_of(declaring) if getattr(options, name) is not None
-    }
+def given_settings(options: argparse.Namespace, settings: Mapping[str, Setting]) -> dict[str, Any]:
+    """The values of those settings that the user typed."""
+    return {name: getattr(options, name) for name in settings if getattr(options, name) is not None}
 
 
 def flag(name: str) -> str:
+    """A setting's name as an option: `test_share` is `--test-share`."""
     return "--" + name.replace("_", "-")
 
 
@@ -61,6 +69,7 @@ def pair(text: str, form: str) -> tuple[str, str]:
 
 
 def show(table: pd.DataFrame) -> None:
+    """Print a table to standard output as CSV."""
     sys.stdout.buffer.write(to_csv(table).encode())
     sys.stdout.flush()
 

@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
-from ..errors import InputError
+from ..common.errors import InputError
+from ..io.storage import atomically
 from ..runs.folder import open_run
 from ..runs.packing import pack, pack_notice, unpack
-from ..storage import atomically
 from .shared import Commands, command, say
 
 
@@ -24,7 +24,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def _report(options: argparse.Namespace) -> None:
-    from ..figures.report import report  # Plotly is slow to load.
+    from ..reporting.report import report  # Plotly is slow to load.
 
     page = report(open_run(options.run), with_ids=options.with_ids)
     with atomically(_file(options.output)) as draft:

@@ -3,24 +3,22 @@
 import argparse
 import sys
 
-from ..errors import InputError
+from ..common.errors import InputError
 from ..evaluation.metrics import METRICS
-from ..runs.comparing import comparisons
-from ..runs.export import TABLES, Query, export, subnetworks
-from ..runs.folder import open_run
+from ..results.comparing import comparisons
+from ..results.markers import subnetwork
+from ..results.tables import TABLES, all_options, export
+from ..runs.folder import Run, open_run
 from .shared import Commands, add_settings, command, given_settings, repeated, say, show
 
 
 def add_commands(commands: Commands) -> None:
     tables = command(commands, "export", _export, "print a table of a run as CSV", "run")
     tables.add_argument("table", metavar="TABLE", help=", ".join(TABLES))
-    repeated(tables, "model", "MODEL", "repeat for several (default: all that have finished)")
-    tables.add_argument("--class", dest="subtype", metavar="CLASS", help="only this class")
-    repeated(tables, "without", "LAYER", "mask this layer; repeat for several")
     tables.add_argument(
         "--format", choices=("csv", "graphml", "svg"), default="csv", help="for one subnetwork"
     )
-    add_settings(tables, Query)
+    add_settings(tables, all_options())
 
     paired = command(commands, "compare", _compare, "test the differences between the models of runs")
     paired.add_argument("runs", nargs="+", metavar="RUN")
@@ -30,25 +28,30 @@ def add_commands(commands: Commands) -> None:
 
 def _export(options: argparse.Namespace) -> None:
     run = open_run(options.run)
-    query = Query(options.model, options.subtype, tuple(options.without), **given_settings(options, Query))
+    given = given_settings(options, all_options())
     if options.format != "csv":
-        if options.table != "subnetwork" or not query.subtype:
+        if options.table != "subnetwork" or not options.subtype:
             raise InputError(f"Only a subnetwork can be written as {options.format}, and it needs --class.")
-        from ..figures.network import network_drawing  # Plotly is slow to load.
-
-        (found,) = subnetworks(run, query).values()
-        sys.stdout.buffer.write(
-            (network_drawing(found).svg() if options.format == "svg" else found.graphml()).encode()
-        )
+        _draw(run, options)
         return
-    table = export(run, options.table, query)
-    if not options.model and (
-        unfinished := [m for m in run.settings.models if m not in run.finished_models()]
-    ):
+    table = export(run, options.table, **given)
+    unfinished = [model for model in run.settings.models if model not in run.finished_models()]
+    if unfinished and not options.models:
         say(f"Note: these models have not finished and are left out: {', '.join(unfinished)}.")
     if run.settings.shuffle_labels:
         say("Note: this run is a negative control, trained and tested on shuffled labels.")
     show(table)
+
+
+def _draw(run: Run, options: argparse.Namespace) -> None:
+    from ..figures.network import network_drawing  # Plotly is slow to load.
+
+    model = options.models[0] if options.models else ""
+    found = subnetwork(
+        run, options.subtype, model, options.budget, options.method or "", options.centre or ""
+    )
+    picture = network_drawing(found).svg() if options.format == "svg" else found.graphml()
+    sys.stdout.buffer.write(picture.encode())
 
 
 def _compare(options: argparse.Namespace) -> None:

@@ -2,13 +2,15 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Self, get_args
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, counted, listing
-from ..knowledge.graph import Kind, PriorGraph, build_graph
+from ..common.errors import InputError
+from ..common.wording import counted, listing
+from ..kinds import KINDS
+from .graph import PriorGraph, build_graph
 from .report import Report
 
 
@@ -16,10 +18,11 @@ from .report import Report
 class Layer:
     """One assay. `values` has a row for each sample that was measured and a column per feature.
 
-    `recipe` holds what new data would have to go through to match: see docs/storage.md.
+    `kind` is a key of `KINDS`. `recipe` holds what new data would have to go through to match: see
+    docs/storage.md.
     """
 
-    kind: Kind
+    kind: str
     values: pd.DataFrame
     recipe: Mapping[str, Any] = field(default_factory=dict)
 
@@ -120,7 +123,7 @@ def make_cohort(
             "kept", name, "sample(s) [lacks|lack] this layer", sheet.index.difference(layer.values.index)
         )
         nodes = graph.nodes[graph.nodes["layer"] == name]
-        if layer.kind != "other":
+        if KINDS[layer.kind].in_graph:
             unmatched = nodes.loc[~nodes["matched"], "feature"]
             report.count("unmatched", name, "feature(s) [is|are] tied to no known gene or miRNA", unmatched)
     return Cohort(checked, sheet, graph, report, roles or {})
@@ -132,8 +135,8 @@ def _among(ids: pd.Index, others: pd.Index) -> np.ndarray:
 
 
 def _checked(name: str, layer: Layer, report: Report) -> Layer:
-    if layer.kind not in get_args(Kind):
-        raise InputError(f"The kind of layer '{name}' must be one of {listing(get_args(Kind))}.")
+    if layer.kind not in KINDS:
+        raise InputError(f"The kind of layer '{name}' must be one of {listing(KINDS)}.")
     values = layer.values
     samples = _names(values.index, f"The layer '{name}' repeats the sample").rename("sample")
     features = _names(values.columns, f"The layer '{name}' repeats the feature").rename(None)

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock
-
-from ..bin import Binned, bin_cohort
-from ..errors import InputError, listing
-from ..storage import check_name, read_json, workspace, write_json
+from ..common.errors import InputError
+from ..common.wording import listing
+from ..io.bin import Binned, bin_cohort
+from ..io.locks import lock
+from ..io.storage import check_name, read_json, workspace, write_json
 from .example import EXAMPLE
 
 # A cohort that was replaced or deleted, while a run still uses it.
@@ -40,7 +40,7 @@ def named_ids() -> dict[str, str]:
 @contextmanager
 def changing_names() -> Iterator[dict[str, str]]:
     """The names, to be changed in place. No other process changes them, or the stored cohorts, meanwhile."""
-    with FileLock(cohorts_folder() / "names.lock"):
+    with lock("names"):
         names = named_ids()
         yield names
         write_json(cohorts_folder() / "names.json", names)

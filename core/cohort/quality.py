@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from ..errors import listing
+from ..common.wording import counted, listing
 from .cohort import Cohort, Layer
 from .copies import COPIES, standard_scores
 
@@ -14,9 +14,10 @@ CONFOUNDED, SIGNIFICANT = 0.3, 0.001
 
 
 def headline(cohort: Cohort) -> str:
+    """The cohort's size in a sentence."""
     complete = cohort.presence().all(axis=1).sum()
     return (
-        f"{len(cohort):,} samples in {len(cohort.layers)} layer{'s' * (len(cohort.layers) > 1)}, of which "
+        f"{len(cohort):,} samples in {counted(len(cohort.layers), 'layer(s)')}, of which "
         f"{cohort.labels.count():,} have one of {len(cohort.classes)} classes and {complete:,} have every "
         f"layer. The graph has {len(cohort.graph.edges):,} edges."
     )

@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 import pandas as pd
 
-from ..errors import counted, listing
+from ..common.wording import counted, listing
 
 Step = Literal["read", "transformed", "merged", "dropped", "unmatched", "kept"]
 
@@ -40,6 +40,8 @@ class Stage:
 
 @dataclass
 class Report:
+    """The notes of one import, and its layers' sizes after each step."""
+
     notes: list[Note] = field(default_factory=list)
     stages: list[Stage] = field(default_factory=list)
 
@@ -52,6 +54,7 @@ class Report:
             self.add(step, subject, counted(len(names), text), names)
 
     def stage(self, layer: str, stage: str, nodes: int, edges: int | None = None) -> None:
+        """Record a layer's size after a step."""
         self.stages.append(Stage(layer, stage, int(nodes), edges))
 
     def copy(self) -> Self:

@@ -5,10 +5,13 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ..errors import InputError, counted, listing
+from ..common.errors import InputError
+from ..common.wording import counted, listing
+from ..kinds.methylation import CPG_GENE
+from ..kinds.mirna import MIRNA
 from ..knowledge.genes import match_genes
-from ..knowledge.graph import CPG_GENE, PriorGraph
 from ..knowledge.mirnas import match_mirnas
+from .graph import PriorGraph
 
 
 def split_names(text: str) -> tuple[str, ...]:
@@ -36,7 +39,7 @@ def allowed_features(
                 f"{counted(len(unknown), 'name(s) of the gene list [matches|match]')} no feature: "
                 f"{listing(unknown, 20)}."
             )
-        mirna = nodes["kind"] == "mirna"
+        mirna = nodes["kind"] == MIRNA.name
         allowed &= listed | (mirna & ~listed[mirna].any()) if keeping else ~listed
     counts = allowed.groupby(nodes["layer"], sort=False).agg(["sum", "size"])
     notes += [
@@ -50,7 +53,7 @@ def allowed_features(
 
 def _listed(nodes: pd.DataFrame, edges: pd.DataFrame, names: Sequence[str]) -> tuple[pd.Series, list[str]]:
     """Whether each node is named, and the names that match none."""
-    rows, mirnas = nodes.reset_index(names="row"), nodes.loc[nodes["kind"] == "mirna", "feature"].tolist()
+    rows, mirnas = nodes.reset_index(names="row"), nodes.loc[nodes["kind"] == MIRNA.name, "feature"].tolist()
     asked = pd.DataFrame({"asked": pd.Series(list(names), dtype="str")})
     by_name = asked.assign(key=asked["asked"].str.upper()).merge(rows.assign(key=rows["feature"].str.upper()))
     by_gene = match_genes(names).rename(columns={"feature": "asked"})[["asked", "symbol"]].merge(rows)

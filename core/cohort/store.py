@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..bin import bin_cohort
-from ..errors import DamageError, InputError
-from ..knowledge.graph import PriorGraph
-from ..storage import FORMAT_VERSION, atomically, if_damaged, read_manifest, remove_folder, write_json
+from ..common.errors import DamageError, InputError
+from ..io.bin import bin_cohort
+from ..io.storage import FORMAT_VERSION, atomically, if_damaged, read_manifest, remove_folder, write_json
 from .cohort import Cohort, Layer
 from .example import EXAMPLE, read_example
+from .graph import PriorGraph
 from .names import changing_names, check_cohort_name, cohorts_folder, find_id, named_ids
 from .report import Report
 
@@ -38,10 +38,12 @@ def cohort_id(name: str) -> str:
 
 
 def load_cohort(name: str) -> Cohort:
+    """A stored cohort by its name."""
     return read_cohort(cohort_id(name))
 
 
 def read_cohort(identity: str) -> Cohort:
+    """A stored cohort by its id."""
     return open_cohort(cohorts_folder() / identity)
 
 

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import betaincinv
 
+from .calls import Calls
+
 BINS = 10
 
 
@@ -40,3 +42,13 @@ def calibration_floor(confidence: np.ndarray, draws: int = 400) -> tuple[float, 
 
 def _bin(confidence: np.ndarray) -> np.ndarray:
     return np.minimum((confidence * BINS).astype(int), BINS - 1)
+
+
+def pooled_calibration(predictions: pd.DataFrame) -> dict[str, float]:
+    """One model's pooled ECE and what exact probabilities would score, each averaged over repeats."""
+    repeats = [Calls.from_table(rows) for _, rows in predictions.groupby("repeat")]
+    rows = [
+        (calibration_error(calls.confidence, calls.correct), *calibration_floor(calls.confidence))
+        for calls in repeats
+    ]
+    return dict(zip(("ece", "floor", "floor_high"), np.mean(rows, axis=0), strict=True))

@@ -30,6 +30,7 @@ class Calls:
 
     @property
     def predicted(self) -> np.ndarray:
+        """The column number of each call's likeliest class."""
         return self.probabilities.argmax(axis=1)
 
     @property
@@ -43,7 +44,8 @@ class Calls:
     @property
     def positive(self) -> int:
         """Of two classes, the one that F1 is about: the last, unless its name says that it is the control."""
-        return int(not _CONTROL.search(self.classes[-1]) or bool(_CONTROL.search(self.classes[0])))
+        last_is_control = _CONTROL.search(self.classes[-1]) and not _CONTROL.search(self.classes[0])
+        return 0 if last_is_control else 1
 
     def claims(self, name: str | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The probabilities stated for a class, or else for the calls, and whether each came true."""
@@ -52,6 +54,7 @@ class Calls:
         return self.probabilities[:, self.classes.index(name)], self.truth == self.classes.index(name)
 
     def rows(self, rows: np.ndarray) -> Self:
+        """Only these calls."""
         return replace(self, probabilities=self.probabilities[rows], truth=self.truth[rows])
 
     def confusion(self) -> np.ndarray:

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
-from ..errors import InputError, listing
+from ..common.errors import InputError
+from ..common.wording import listing
 from .calls import Calls
 from .metrics import METRICS, score
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..errors import InputError
+from ..common.errors import InputError
 from .calls import Calls
 
 LEVEL = 0.95

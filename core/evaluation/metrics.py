@@ -12,6 +12,8 @@ from .curves import areas
 
 @dataclass(frozen=True)
 class Metric:
+    """A score's name on a page, and its one-line explanation."""
+
     title: str
     meaning: str
     lower_is_better: bool = False
@@ -52,7 +54,7 @@ def score(calls: Calls, *, ranking: bool = True) -> dict[str, float]:
     """Every metric, as scikit-learn defines it. Without `ranking`, the areas under curves are skipped.
 
     One confusion matrix serves them all: scikit-learn's own functions check their input on each
-    call, which takes a page seconds over the folds of several runs.
+    call, which takes a page seconds over the folds of several runs. docs/speed.md has the ratio.
     """
     counts = calls.confusion().astype(float)
     right, actual, called, total = counts.diagonal(), counts.sum(axis=1), counts.sum(axis=0), counts.sum()
@@ -129,3 +131,8 @@ def beats_chance(calls: Calls, repeats: int = 1) -> bool:
     seen = actual > 0
     excess = (counts.diagonal()[seen] / actual[seen] - called[seen]).sum()
     return bool(excess > 3 * np.sqrt(((called * (1 - called))[seen] / actual[seen]).sum()) + 1e-9)
+
+
+def ranking(summary: pd.DataFrame) -> pd.DataFrame:
+    """Each model's accuracy, the best first."""
+    return summary[summary["metric"] == "accuracy"].sort_values("mean", ascending=False, kind="stable")

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, counted, listing
+from ..common.errors import InputError
+from ..common.wording import counted, listing
 
 
 def deal_folds(samples: pd.DataFrame, folds: int, seed: int, repeat: int = 0) -> np.ndarray:
@@ -91,6 +92,7 @@ def leave_one_out(
 
 
 def site_column(samples: pd.DataFrame, column: str, chosen: Sequence[str]) -> pd.Series:
+    """The column to hold out by, as text. It must have each of the chosen values."""
     if column not in samples:
         raise InputError(f"There is no column '{column}'. The columns are {listing(samples.columns, 20)}.")
     groups = samples[column].astype("str")

@@ -10,10 +10,9 @@ from captum.attr import IntegratedGradients, Saliency
 from torch import Tensor
 
 from ..cohort.cohort import Cohort
-from ..knowledge.graph import EDGE_KEY
+from ..cohort.graph import EDGE_KEY
 from ..models.base import Model
-from ..models.differentiable import Differentiable
-from ..models.gcoanet.model import GcoaNet
+from ..models.differentiable import Differentiable, MessagePassing
 from ..models.preprocessing import Inputs
 
 EDGE_STEPS = 4
@@ -68,8 +67,8 @@ def feature_scores(model: Differentiable, patients: Cohort) -> pd.DataFrame:
             "integrated": integrated_gradients(model, members, target),
             "saliency": saliency(model, members, target),
         }
-        if isinstance(model, GcoaNet):
-            found["attention"] = model.attention(members)
+        if (attention := model.feature_attention(members)) is not None:
+            found["attention"] = attention
         for number, (layer, moments) in enumerate(model.scaler_.moments.items()):
             if (measured := members.present[:, number]).any():
                 means = {name: layers[number][measured].mean(axis=0) for name, layers in found.items()}
@@ -93,19 +92,18 @@ def layer_scores(model: Model, patients: Cohort) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["class", "layer", "weight"])
 
 
-def edge_gradients(model: GcoaNet, inputs: Inputs, target: int, opening: float = 1.0) -> np.ndarray:
+def edge_gradients(model: MessagePassing, inputs: Inputs, target: int, opening: float = 1.0) -> np.ndarray:
     """[patients, edges]: the slope of the evidence in each of `model.edges_`' gates, all this far open."""
     slopes = []
     for rows in model.passes(np.arange(len(inputs.present)), copies=1 + len(model.edges_) // 10_000):
         gates = torch.full((len(model.edges_), len(rows)), opening, device=model.device_, requires_grad=True)
-        values, context = model.tensors(inputs.rows(rows))
-        logits = model.network_(values, *context, [gates[edges] for edges in model.relation_edges_])
+        logits = model.gated_logits(inputs.rows(rows), gates)
         slopes.append(torch.autograd.grad(_evidence(logits)[:, target].sum(), gates)[0].T)
     return torch.cat(slopes).cpu().numpy()
 
 
 def integrated_edge_gradients(
-    model: GcoaNet, inputs: Inputs, target: int, steps: int = EDGE_STEPS
+    model: MessagePassing, inputs: Inputs, target: int, steps: int = EDGE_STEPS
 ) -> np.ndarray:
     """[patients, edges]: what each edge adds to the evidence as all gates open from zero to one."""
     return np.mean(
@@ -113,13 +111,13 @@ def integrated_edge_gradients(
     )
 
 
-def edge_scores(model: GcoaNet, patients: Cohort) -> pd.DataFrame:
+def edge_scores(model: MessagePassing, patients: Cohort) -> pd.DataFrame:
     """Rows of `class`, the edge, and its mean absolute `plain` and `integrated` gradient.
 
     It is empty unless real edges carry messages.
     """
     edges = model.edges_[EDGE_KEY]
-    if edges.empty or not model.depth or model.edges == "rewired":
+    if not model.uses_prior():
         return edges.iloc[:0].assign(**{"class": "", "plain": 0.0, "integrated": 0.0})
     tables = [
         edges.assign(
@@ -138,6 +136,7 @@ def _evidence(logits: Tensor) -> Tensor:
 
 
 def by_class(model: Model, patients: Cohort) -> Iterator[tuple[int, Inputs]]:
+    """Each class that has patients: its number, and their inputs."""
     inputs = model.inputs(patients)
     for target, name in enumerate(model.classes_):
         if (members := (patients.labels == name).to_numpy()).any():

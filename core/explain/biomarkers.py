@@ -66,6 +66,7 @@ def by_fold(
 
 
 def spread(array: np.ndarray) -> np.ndarray:
+    """Each row's standard deviation over folds. One fold has none."""
     return array.std(axis=1, ddof=1) if array.shape[1] > 1 else np.full(len(array), np.nan)
 
 

@@ -9,15 +9,17 @@ import numpy as np
 import pandas as pd
 
 from ..cohort.cohort import Cohort, Layer
-from ..errors import InputError, listing
-from ..knowledge.graph import EDGE_KEY
+from ..cohort.graph import EDGE_KEY
+from ..common.errors import InputError
+from ..common.wording import listing
+from ..kinds import KINDS
 from .biomarkers import by_fold, overlap, spread
 
 EDGE_METHODS = ("integrated", "plain")
 SHARE_OF_EDGES = 0.01
 FEWEST_EDGES, MOST_EDGES = 30, 150
 ANCHORS = 8
-NO_EDGES = "GCOA-Net passed no messages along known edges here, so there is no subnetwork."
+NO_EDGES = "The model passed no messages along known edges here, so there is no subnetwork."
 HUB_DEGREE = 3
 NEIGHBOURHOOD = 12
 NULL_DRAWS, NULL_NEIGHBOURS = 999, 20
@@ -190,9 +192,10 @@ def node_names(nodes: pd.DataFrame) -> pd.Series:
     Of features that share a symbol, one that bears it keeps it. Others take their own names, and if those
     are shared too, add their layer's.
     """
-    cpg, linkable = nodes["kind"] == "methylation", nodes["kind"] != "other"
-    names = nodes["symbol"].mask(cpg, nodes["symbol"] + " (CpG)")
-    own = nodes["feature"].mask(cpg, nodes["symbol"] + " (CpG " + nodes["feature"] + ")")
+    marks = nodes["kind"].map({name: kind.mark for name, kind in KINDS.items()})
+    linkable = nodes["kind"].isin([name for name, kind in KINDS.items() if kind.in_graph])
+    names = nodes["symbol"].mask(marks != "", nodes["symbol"] + " (" + marks + ")")
+    own = nodes["feature"].mask(marks != "", nodes["symbol"] + " (" + marks + " " + nodes["feature"] + ")")
     in_full = nodes["feature"] + " (" + nodes["layer"] + ")"
     retired = nodes["feature"].str.replace(r"\|.*", "", regex=True) != nodes["symbol"]
     for longer, rows in (own, retired), (own, True), (in_full, True):

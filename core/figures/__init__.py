@@ -1,1 +1,1 @@
-"""Functions from tables to Plotly figures and to the sentences that lead each page."""
+"""Tables to Plotly figures."""

@@ -48,6 +48,7 @@ _COLUMNS = {
 
 
 def heading(column: str) -> str:
+    """A column's name in plain words."""
     if column.startswith(PROBABILITY):
         return column.removeprefix(PROBABILITY)
     if column in _COLUMNS:
@@ -56,6 +57,7 @@ def heading(column: str) -> str:
 
 
 def meaning(column: str) -> str | None:
+    """A column's one-line explanation, if it needs one."""
     if column.startswith(PROBABILITY):
         return "The probability of this class."
     return _COLUMNS[column][1] if column in _COLUMNS else None

@@ -12,30 +12,9 @@ from ..evaluation.comparison import LEVEL
 from ..evaluation.metrics import METRICS
 from ..models.registry import title
 from .columns import heading
-from .style import (
-    GREY,
-    HIGH,
-    class_colour,
-    legend_below_curves,
-    model_colour,
-    named_ticks,
-    new_figure,
-    text,
-    with_spread,
-)
+from .style import GREY, HIGH, class_colour, legend_below_curves, model_colour, named_ticks, new_figure, text
 
 MOST_LEVEL_LABELS = 5
-
-
-def leaderboard(summary: pd.DataFrame) -> pd.DataFrame:
-    """A row of `mean ± sd` for each model, or each run and model; the most accurate first."""
-    keys = [key for key in ("run", "model") if key in summary]
-    cells = summary.assign(cell=[with_spread(*pair) for pair in summary[["mean", "sd"]].to_numpy()])
-    metrics = [name for name in METRICS if name in set(summary["metric"])]
-    order = summary[summary["metric"] == "accuracy"].sort_values("mean", ascending=False, kind="stable")[keys]
-    table = order.merge(cells.pivot(index=keys, columns="metric", values="cell")[metrics].reset_index())
-    titles = {"run": "Run", "model": "Model", **{name: metric.title for name, metric in METRICS.items()}}
-    return table.assign(model=table["model"].map(title)).rename(columns=titles)
 
 
 def difference_plot(comparisons: pd.DataFrame) -> go.Figure:

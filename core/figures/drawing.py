@@ -32,6 +32,7 @@ class Drawing:
 
     @classmethod
     def laid_out(cls, nodes: pd.DataFrame, edges: pd.DataFrame, legend: Sequence[Key]) -> Self:
+        """A drawing whose nodes have been given their places."""
         degree = pd.concat([edges["source"], edges["target"]]).value_counts()
         sizes = 11 + 4 * np.sqrt(degree).clip(upper=4)
         nodes = nodes.loc[degree.index].sort_index().assign(size=sizes)
@@ -120,8 +121,8 @@ class Drawing:
 
 
 def _mark(root: Element, x: float, y: float, size: float, shape: str, colour: str) -> None:
-    place = f"translate({x} {y}) rotate({45 * (shape == 'diamond')})"
-    corners = size * (shape == "circle")
+    place = f"translate({x} {y}) rotate({45 if shape == 'diamond' else 0})"
+    corners = size if shape == "circle" else 0
     _add(
         root,
         "rect",

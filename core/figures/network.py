@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from ..common.wording import with_spread
 from ..explain.subnetwork import Subnetwork
-from ..knowledge.graph import CPG_GENE
+from ..kinds import BOTH_WAYS, KINDS, REGULATED
 from .drawing import Drawing
-from .style import BLUE, GREY, HIGH, LOW, text, with_spread
+from .style import BLUE, GREY, HIGH, LOW, text
 
-SHAPES = {"mrna": ("circle", "Gene"), "methylation": ("square", "Methylation"), "mirna": ("diamond", "miRNA")}
 MOST_PROTEINS, MOST_DRUGS = 50, 45
 
 
@@ -17,22 +17,23 @@ def network_drawing(subnetwork: Subnetwork, high: str = "High in this subtype") 
     nodes, edges = subnetwork.nodes, subnetwork.edges
     nodes = nodes.assign(
         label=nodes.index.str.removeprefix("hsa-"),
-        shape=[SHAPES[kind][0] for kind in nodes["kind"]],
+        shape=[KINDS[kind].shape for kind in nodes["kind"]],
         colour=np.where(nodes["level"] > 0, HIGH, LOW),
-        bold=nodes["kind"] == "mrna",
+        bold=nodes["kind"].isin(REGULATED),
         hint=[
             f"{text(row.Index)} {text(row.name)}<br>{row.level:+.1f} SD from the cohort's mean"
             for row in nodes.itertuples()
         ],
     )
     hints = [
-        f"{text(edge.source)} {'–' if edge.relation == CPG_GENE else '→'} {text(edge.target)}"
+        f"{text(edge.source)} {'–' if edge.relation in BOTH_WAYS else '→'} {text(edge.target)}"
         f"<br>Source: {text(edge.database)}<br>Correlation in this cohort: {edge.correlation:+.2f}"
         f"<br>Importance {with_spread(edge.score, edge.sd)}; in the subnetwork of {edge.stability:.0%} of "
         "folds"
         for edge in edges.itertuples()
     ]
-    key = [(name, shape, GREY) for kind, (shape, name) in SHAPES.items() if (nodes["kind"] == kind).any()]
+    kinds = [kind for name, kind in KINDS.items() if (nodes["kind"] == name).any()]
+    key = [(kind.title, kind.shape, GREY) for kind in sorted(kinds, key=lambda kind: not kind.regulated)]
     edges = edges.assign(weight=np.sqrt(edges["score"] / max(edges["score"].max(), 1e-12)), hint=hints)
     return Drawing.laid_out(nodes, edges, [*key, (high, "circle", HIGH), ("Low", "circle", LOW)])
 

@@ -43,7 +43,7 @@ def reliability_diagram(
             customdata=bins["calls"],
             hovertemplate="%{customdata} calls stated %{x:.0%}; %{y:.0%} came true<extra></extra>",
         )
-    counts = [f"{'n=' * (not place)}{calls:,}" for place, calls in enumerate(after["calls"])]
+    counts = [f"{calls:,}" if place else f"n={calls:,}" for place, calls in enumerate(after["calls"])]
     figure.add_scatter(
         x=after["confidence"],
         y=[1.06] * len(after),

@@ -1,7 +1,6 @@
 """Colours and layout that every figure shares."""
 
 import html
-import math
 from collections.abc import Sequence
 
 import plotly.graph_objects as go
@@ -36,6 +35,7 @@ def model_colour(model: str) -> str:
 
 
 def faded(colour: str, opacity: float) -> str:
+    """The colour, partly transparent."""
     red, green, blue = bytes.fromhex(colour.removeprefix("#"))
     return f"rgba({red},{green},{blue},{opacity})"
 
@@ -43,11 +43,6 @@ def faded(colour: str, opacity: float) -> str:
 def text(name: object) -> str:
     """A name from a user's file, safe from Plotly's reading of HTML."""
     return html.escape(str(name), quote=False)
-
-
-def with_spread(mean: float, sd: float, form: str = ".3f") -> str:
-    """One test set has no spread between folds, and a score that is not defined is a dash."""
-    return "–" if math.isnan(mean) else f"{mean:{form}}" + ("" if math.isnan(sd) else f" ± {sd:{form}}")
 
 
 def new_figure(x: str = "", y: str = "", height: int = 400) -> go.Figure:

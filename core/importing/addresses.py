@@ -1,6 +1,6 @@
 """Where the catalogue's cohorts are published, pinned to a revision where the host allows it."""
 
-from ..downloads import Remote
+from ..io.downloads import Remote
 
 _GITHUB = "https://raw.githubusercontent.com/"
 _MOGONET = f"{_GITHUB}txWang/MOGONET/32d9066b7fe289b3f7cdb496a5668834079c274c"

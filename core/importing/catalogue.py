@@ -10,13 +10,14 @@ import pandas as pd
 from ..cohort.cohort import Cohort
 from ..cohort.names import cohort_names, named_ids
 from ..cohort.store import identify, load_cohort, save_cohort
-from ..downloads import Remote, Watch, fetch, keeping_downloads, verified
-from ..errors import InputError, listing
+from ..common.errors import InputError
+from ..common.wording import listing
+from ..io.downloads import Remote, Watch, fetch, keeping_downloads, verified
+from ..io.storage import unused_name
 from ..knowledge import sources
-from ..storage import unused_name
 from . import addresses
-from .assemble import import_cohort
-from .mogonet import LABELS, LAYERS
+from .formats.mogonet import LABELS, LAYERS
+from .pipeline import import_cohort
 from .request import ImportRequest, LayerRequest
 
 

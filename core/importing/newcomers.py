@@ -2,34 +2,36 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..cohort.cohort import Cohort, Layer, make_cohort
+from ..cohort.graph import PriorGraph
 from ..cohort.report import Report
-from ..errors import InputError, listing
-from ..knowledge.genes import match_genes
-from ..knowledge.graph import Kind, PriorGraph
-from ..knowledge.mirnas import match_mirnas
-from ..settings import check_settings
-from . import labels, scales
-from .features import usable_features
-from .grid import Grid
-from .ids import SampleId
-from .matrix import Matrix, orient, some
-from .probes import average
-from .reading import Sheet, read_layer
+from ..common.errors import InputError
+from ..common.settings import check_settings
+from ..common.wording import listing
+from ..kinds import KINDS
+from ..kinds.kind import Kind
+from .grid import Grid, Sheet
+from .reading import read_layer
 from .request import AUTO, FEATURES_IN_ROWS, SAMPLES_IN_ROWS, LayerRequest
-from .samples import choose_samples, join_sheets, possible_ids
+from .steps import labels, scales
+from .steps.features import usable_features
+from .steps.ids import SampleId
+from .steps.orientation import Matrix, orient, some
+from .steps.probes import average
+from .steps.samples import choose_samples, join_sheets, possible_ids
 
 
 @dataclass(frozen=True, eq=False)
 class Template:
     """What a training layer looked like, without its values."""
 
-    kind: Kind
+    kind: str
     features: Sequence[str]
     recipe: Mapping[str, Any]
 
@@ -83,7 +85,7 @@ def pair_features(given: Sequence[str], wanted: Sequence[str], kind: str) -> pd.
     """Rows of `column, feature`: places among the given names, by name or else by gene or mature miRNA."""
     theirs = pd.DataFrame({"column": range(len(given)), "name": pd.Series(list(given), dtype="str")})
     ours, pairs = pd.Series(list(wanted), dtype="str", name="feature").to_frame(), []
-    for key in _as_written, _in_capitals, _mature if kind == "mirna" else _gene:
+    for key in _as_written, _in_capitals, partial(_identifiers, KINDS[kind]):
         found = theirs.merge(key(theirs["name"]), on="name").merge(
             key(ours["feature"]).rename(columns={"name": "feature"})
         )
@@ -104,12 +106,8 @@ def _in_capitals(names: pd.Series) -> pd.DataFrame:
     )
 
 
-def _gene(names: pd.Series) -> pd.DataFrame:
-    return match_genes(names.unique().tolist())[["feature", "entrez"]].set_axis(["name", "key"], axis=1)
-
-
-def _mature(names: pd.Series) -> pd.DataFrame:
-    return match_mirnas(names.unique().tolist()).set_axis(["name", "key"], axis=1)
+def _identifiers(kind: Kind, names: pd.Series) -> pd.DataFrame:
+    return kind.match(names.unique().tolist())[["feature", kind.identifier]].set_axis(["name", "key"], axis=1)
 
 
 def _oriented(

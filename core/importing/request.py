@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import get_args
 
-from ..errors import InputError, listing
-from ..knowledge.graph import Kind
+from ..common.errors import InputError
+from ..common.settings import check_settings, setting
+from ..common.wording import listing
+from ..io.storage import check_name
+from ..kinds import KINDS
 from ..knowledge.promoters import ANNOTATIONS
 from ..knowledge.targets import SHIPPED
-from ..settings import check_settings, setting
-from ..storage import check_name
 
 AUTO = "auto"
 SAMPLES_IN_ROWS, FEATURES_IN_ROWS = "samples-in-rows", "features-in-rows"
@@ -28,7 +28,7 @@ class LayerRequest:
     files: tuple[Path, ...]
     alone: bool = False
     kind: str = setting(
-        AUTO, "What was measured. Protein and copy number are 'other'.", choices=(AUTO, *get_args(Kind))
+        AUTO, "What was measured. Protein and copy number are 'other'.", choices=(AUTO, *KINDS)
     )
     scale: str = setting(AUTO, "What the numbers in the file are.", choices=(AUTO, *SCALES))
     orientation: str = setting(

@@ -1,10 +1,13 @@
 """Gene sets: the shipped collections, KEGG, or a GMT file. Each comes as rows of `term, name, symbol`."""
 
 from functools import cache
+from pathlib import Path
 
 import pandas as pd
 
-from ..errors import InputError, listing
+from ..common.errors import InputError
+from ..common.wording import listing
+from ..io.files import read_text
 from . import sources
 from .genes import match_genes
 from .tables import table
@@ -14,10 +17,18 @@ KEGG = "KEGG"
 
 
 def collections() -> list[str]:
-    return [*SHIPPED, *[KEGG] * sources.installed("kegg")]
+    """The names of those that are at hand."""
+    return [*SHIPPED, KEGG] if sources.installed("kegg") else list(SHIPPED)
+
+
+def find_gene_sets(name: str) -> pd.DataFrame:
+    """A collection by a part of its name, or a GMT file by its path."""
+    path = Path(name)
+    return parse_gmt(read_text(path), path.name) if path.suffix or path.is_file() else gene_sets(name)
 
 
 def gene_sets(collection: str) -> pd.DataFrame:
+    """A collection by a part of its name."""
     known = next((name for name in (*SHIPPED, KEGG) if collection.strip().lower() in name.lower()), None)
     if known is None:
         raise InputError(f"There are no gene sets '{collection}'. There are {listing([*SHIPPED, KEGG])}.")

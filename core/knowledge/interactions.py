@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from ..errors import InputError
+from ..common.errors import InputError
 from . import sources
 from .genes import match_genes
 from .tables import table

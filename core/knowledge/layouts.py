@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..files import open_bytes
+from ..io.files import open_bytes
 from .genes import match_genes
 
 HUMAN = "9606"

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..downloads import Remote, Watch, fetch, keeping_downloads
-from ..errors import InputError, listing
-from ..files import open_bytes
-from ..storage import atomically, if_damaged, workspace
+from ..common.errors import InputError
+from ..common.wording import listing
+from ..io.downloads import Remote, Watch, fetch, keeping_downloads
+from ..io.files import open_bytes
+from ..io.storage import atomically, if_damaged, workspace
 from . import layouts
 
 
@@ -99,6 +100,7 @@ def installed(name: str) -> bool:
 
 
 def load(name: str) -> pd.DataFrame:
+    """The table of a source that has been downloaded."""
     if not installed(name):
         raise InputError(f"This needs {SOURCES[name].title}. {how_to_get(name)}")
     with if_damaged(f"The stored copy of {SOURCES[name].title} is damaged. {how_to_get(name)}"):

@@ -4,7 +4,7 @@ from functools import cache
 
 import pandas as pd
 
-from ..storage import DATA
+from ..io.storage import DATA
 
 
 @cache

@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from ..errors import InputError, listing
+from ..common.errors import InputError
+from ..common.wording import listing
 from . import sources
 from .tables import table
 

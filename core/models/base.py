@@ -15,11 +15,12 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
 from ..cohort.cohort import Cohort
-from ..errors import InputError, listing
+from ..common.errors import InputError
+from ..common.settings import as_stored, check_settings
+from ..common.wording import listing
 from ..evaluation.subsets import layer_subsets, nearest_subset, subset_key
 from ..evaluation.temperature import fit_temperature
-from ..settings import check_settings
-from ..storage import read_json, write_json
+from ..io.storage import read_json, write_json
 from .device import DeviceChoice
 from .preprocessing import Inputs, Scaler
 
@@ -102,6 +103,7 @@ class Model(BaseEstimator, ABC):
         return self.probabilities(self.inputs(cohort))
 
     def probabilities(self, inputs: Inputs) -> np.ndarray:
+        """As `predict_proba`, for patients who are already standardised."""
         return softmax(self._logits(inputs) / self.patient_temperatures(inputs.present)[:, None], axis=1)
 
     def predict(self, cohort: Cohort) -> np.ndarray:
@@ -123,6 +125,10 @@ class Model(BaseEstimator, ABC):
             values[layer] = values[layer] * (np.arange(values[layer].shape[1]) != column)
             logits.append(self._logits(Inputs(tuple(values), inputs.present)))
         return np.stack(logits, axis=1)
+
+    def feature_attention(self, inputs: Inputs) -> list[np.ndarray] | None:
+        """[patients, features] for each layer, for a model that has attention over them."""
+        return None
 
     def layer_weights(self, inputs: Inputs) -> np.ndarray | None:
         """[patients, layers] attention or confidence, for a model that has them."""
@@ -169,7 +175,7 @@ class Model(BaseEstimator, ABC):
     def load(cls, folder: Path, cohort: Cohort, device: DeviceChoice = "auto") -> Self:
         """Read what `save` wrote, given a cohort that holds the training samples."""
         description, arrays = read_json(folder / "model.json"), load_file(folder / "weights.safetensors")
-        model = cls(**{**description["parameters"], "device": device})
+        model = cls(**as_stored(cls, description["parameters"] | {"device": device}))
         model.classes_ = np.array(description["classes"], dtype=object)
         model.notes_ = description["notes"]
         model.training_ids_ = pd.Index(description["training"])

@@ -44,6 +44,7 @@ class Vcdn(nn.Module):
         return self.perceptron(self.cross(logits, present))
 
     def cross(self, logits: Sequence[Tensor], present: Tensor) -> Tensor:
+        """The outer product of the layers' probabilities, flattened."""
         shares = [
             (layer * shown[:, None]).softmax(dim=1) for layer, shown in zip(logits, present.T, strict=True)
         ]

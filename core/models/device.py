@@ -11,8 +11,8 @@ from dataclasses import asdict, dataclass
 from importlib import metadata
 from typing import Literal
 
-from ..errors import InputError
-from ..storage import ROOT
+from ..common.errors import InputError
+from ..io.storage import module_process
 
 DeviceChoice = Literal["auto", "cpu", "cuda"]
 # A full card fails in whichever library first asks it for memory, and most raise a plain RuntimeError.
@@ -82,7 +82,7 @@ def on_gpu_or_cpu[T](work: Callable[[DeviceChoice], T]) -> T:
 
 def probe_device() -> Device:
     """As `find_device`, but in another process, so that this one holds neither torch nor GPU memory."""
-    probe = subprocess.run([sys.executable, "-m", __name__], cwd=ROOT, capture_output=True, check=False)
+    probe = subprocess.run(**module_process("core.models.device"), capture_output=True, check=False)
     if probe.returncode:
         raise InputError("PyTorch does not load, so nothing can be trained. Reinstall it.")
     return Device(**json.loads(probe.stdout))

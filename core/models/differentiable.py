@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor, nn
 
@@ -79,3 +80,17 @@ class Differentiable[N: nn.Module](Model):
 
     def _set_weights(self, weights: dict[str, np.ndarray]) -> None:
         self.network_.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+
+
+class MessagePassing[N: nn.Module](Differentiable[N]):
+    """It passes messages along `edges_`, rows of the prior graph. A gate on each edge explains it."""
+
+    edges_: pd.DataFrame
+
+    @abstractmethod
+    def uses_prior(self) -> bool:
+        """Whether messages do travel along those edges, and not along none or rewired ones."""
+
+    @abstractmethod
+    def gated_logits(self, inputs: Inputs, gates: Tensor) -> Tensor:
+        """The logits with each message scaled by its [edges, patients] gate."""

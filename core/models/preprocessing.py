@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from ..cohort.cohort import Cohort
-from ..errors import InputError, listing
+from ..common.errors import InputError
+from ..common.wording import listing
 
 FEWEST_SAMPLES = 3
 # A feature that barely varies in training would otherwise give one new patient an enormous score.
@@ -25,9 +26,11 @@ class Inputs:
     present: np.ndarray
 
     def rows(self, rows: np.ndarray) -> Self:
+        """Only these patients."""
         return replace(self, values=tuple(layer[rows] for layer in self.values), present=self.present[rows])
 
     def columns(self, columns: Sequence[np.ndarray]) -> Self:
+        """Only these column numbers of each layer."""
         pairs = zip(self.values, columns, strict=True)
         return replace(self, values=tuple(layer.take(kept, axis=1) for layer, kept in pairs))
 
@@ -71,6 +74,7 @@ class Scaler:
 
     @property
     def sizes(self) -> list[int]:
+        """The number of features of each layer."""
         return [len(table) for table in self.moments.values()]
 
     def keep(self, columns: Sequence[np.ndarray]) -> Self:

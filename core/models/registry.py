@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError, listing
-from ..settings import Setting, settings_of
+from ..common.errors import InputError
+from ..common.settings import Setting, settings_of
+from ..common.wording import listing
 
 if TYPE_CHECKING:
     from .base import Model
@@ -16,8 +17,14 @@ if TYPE_CHECKING:
 class Entry:
     """`estimator` and `settings` are `module:Class` within this package, and may be the same class.
 
-    `cost` is roughly the seconds that a fold of the example cohort takes on one core. `uses_gpu` is
-    whether it trains on a GPU where there is one.
+    `cost` is roughly the seconds that a fold of the example cohort takes on one core. The rest says what the
+    model can do, so that nothing else needs to know it by name, or to load it:
+
+    - `uses_gpu`: it trains on a GPU where there is one.
+    - `edges`: it passes messages along the prior graph, and so has a subnetwork.
+    - `attention`: it has an attention weight for each feature.
+    - `layer_weights`: what its weight for each layer is called, if it has one.
+    - `fast_ablation`: hiding each feature in turn is so quick that the worker does it unasked.
     """
 
     title: str
@@ -26,12 +33,17 @@ class Entry:
     settings: str
     cost: float
     group: str = "Main"
+    citation: str = ""
     uses_gpu: bool = False
+    edges: bool = False
+    attention: bool = False
+    layer_weights: str = ""
+    fast_ablation: bool = False
 
 
 def _comparator(group: str, title: str, summary: str, estimator: str, settings: str, cost: float) -> Entry:
     paths = f"comparators.{estimator}", f"comparators.settings:{settings}Settings"
-    return Entry(title, summary, *paths, cost, group, uses_gpu=settings in ("Deep", "Graph", "Mobrca"))
+    return Entry(title, summary, *paths, cost, group, uses_gpu=group == "Deep" or settings == "Deep")
 
 
 MODELS = {
@@ -41,6 +53,7 @@ MODELS = {
         "stack.model:Stack",
         "stack.settings:StackSettings",
         cost=5,
+        fast_ablation=True,
     ),
     "logistic": Entry(
         "Logistic regression",
@@ -48,6 +61,7 @@ MODELS = {
         "logistic.model:Logistic",
         "logistic.settings:LogisticSettings",
         cost=1.5,
+        fast_ablation=True,
     ),
     "gcoanet": Entry(
         "GCOA-Net",
@@ -55,7 +69,13 @@ MODELS = {
         "gcoanet.model:GcoaNet",
         "gcoanet.settings:GcoaNetSettings",
         cost=14,
+        citation="GCOA-Net: a graph-regularized cross-omics attention network for interpretable breast "
+        "cancer molecular subtype classification.",
         uses_gpu=True,
+        edges=True,
+        attention=True,
+        layer_weights="Attention",
+        fast_ablation=True,
     ),
     "mogola": Entry(
         "MOGOLA",
@@ -63,7 +83,11 @@ MODELS = {
         "mogola.model:Mogola",
         "mogola.settings:MogolaSettings",
         cost=6,
+        citation="A Graph-Based Deep Learning Framework with Gating and Omics-Linked Attention for "
+        "Multi-Omics Integration and Biomarker Discovery.",
         uses_gpu=True,
+        layer_weights="Confidence",
+        fast_ablation=True,
     ),
     "lasso": _comparator(
         "Classical", "Lasso", "A linear model that keeps few features.", "sparse_linear:Lasso", "Shared", 2.7
@@ -118,7 +142,7 @@ MODELS = {
         3,
     ),
     "mosgat": _comparator(
-        "Deep", "MOSGAT", "Graph attention, confidence and self-attention.", "mosgat:Mosgat", "Graph", 4
+        "Deep", "MOSGAT", "Graph attention, confidence and self-attention.", "mosgat:Mosgat", "Mosgat", 4
     ),
     "supreme": _comparator(
         "Deep", "SUPREME", "All features on each layer's patient graph.", "supreme:Supreme", "Graph", 4
@@ -169,10 +193,12 @@ VARIANT = ": "
 
 
 def base_model(model: str) -> str:
+    """The model that a study's variant is made from, or else the model itself."""
     return model.partition(VARIANT)[0]
 
 
 def entry(model: str) -> Entry:
+    """The registry's entry for a model, or for a variant of one."""
     if (model := base_model(model)) not in MODELS:
         raise InputError(f"There is no model '{model}'. The models are {listing(MODELS, len(MODELS))}.")
     return MODELS[model]
@@ -184,11 +210,13 @@ def rough_seconds(models: Iterable[str], patients: int, splits: int) -> float:
 
 
 def title(model: str) -> str:
+    """A model's name on a page."""
     base = base_model(model)
     return MODELS[base].title + model.removeprefix(base) if base in MODELS else model
 
 
 def estimator(model: str) -> type[Model]:
+    """A model's class. This may load torch."""
     return _load(entry(model).estimator)
 
 

@@ -1,5 +1,6 @@
 """The one training loop, and the estimator base of the networks that use it."""
 
+import copy
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping
@@ -12,7 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from ..cohort.cohort import Cohort
-from ..errors import InputError
+from ..common.errors import InputError
 from .adam import Adam
 from .base import Epoch, Report, Subset
 from .device import find_device
@@ -44,10 +45,10 @@ class Schedule:
         return cls(stage, **settings, patients_per_pass=patients_per_pass)
 
 
-def train(
-    module: nn.Module,
+def train[M: nn.Module](
+    module: M,
     loss: Callable[[Tensor], Tensor],
-    validation_loss: Callable[[], Tensor],
+    validation_loss: Callable[[M], Tensor],
     *,
     patients: int,
     schedule: Schedule,
@@ -55,35 +56,31 @@ def train(
 ) -> None:
     """Minimise `loss(rows)` with Adam, and leave the module at its best epoch by `validation_loss`.
 
-    With `averaging` above zero, what is validated and kept is a moving average of the weights.
+    What is validated and kept is a copy of the module, whose weights are a moving average of its own.
     """
     parameters = list(module.parameters())
     optimiser = Adam(parameters, schedule.learning_rate, schedule.weight_decay)
-    average = nn.utils.parameters_to_vector(parameters).detach()
+    averaged, device = copy.deepcopy(module).eval().requires_grad_(False), parameters[0].device
+    averages = list(averaged.parameters())
     best_loss, best_epoch, best_state = math.inf, 0, None
+    module.train()
     for epoch in range(1, schedule.epochs + 1):
-        module.train()
-        total = average.new_zeros(())
+        total = torch.zeros((), device=device)
         rows = torch.randperm(patients) if schedule.batch_size else torch.arange(patients)
-        for batch in rows.to(average.device).tensor_split(
-            math.ceil(patients / (schedule.batch_size or patients))
-        ):
+        for batch in rows.to(device).tensor_split(math.ceil(patients / (schedule.batch_size or patients))):
             module.zero_grad()
             for part in batch.split(schedule.patients_per_pass or len(batch)):
                 value = loss(part)
                 (value * (len(part) / len(batch))).backward()
                 total += value.detach() * len(part)
             optimiser.step()
-            current = nn.utils.parameters_to_vector(parameters).detach()
-            average = current.lerp(average, schedule.averaging)
-        module.eval()
-        nn.utils.vector_to_parameters(average, parameters)
+            for average, weight in zip(averages, parameters, strict=True):
+                torch.lerp(weight.detach(), average, schedule.averaging, out=average)
         with torch.no_grad():
-            validated = float(validation_loss())
+            validated = float(validation_loss(averaged))
         if validated < best_loss:
             best_loss, best_epoch = validated, epoch
-            best_state = {name: tensor.clone() for name, tensor in module.state_dict().items()}
-        nn.utils.vector_to_parameters(current, parameters)
+            best_state = {name: tensor.clone() for name, tensor in averaged.state_dict().items()}
         if not math.isfinite(validated):
             break
         report(Epoch(schedule.stage, epoch, float(total) / patients, validated))
@@ -91,7 +88,7 @@ def train(
             break
     if best_state is None:
         raise InputError("Training diverged in its first epoch. Lower the learning rate.")
-    module.load_state_dict(best_state)
+    module.eval().load_state_dict(best_state)
 
 
 @contextmanager

@@ -8,9 +8,9 @@ import pandas as pd
 from sklearn.base import clone
 
 from ..cohort.cohort import Cohort
-from ..errors import InputError
+from ..common.errors import InputError
+from ..common.settings import settings_of
 from ..evaluation.splits import deal_folds
-from ..settings import settings_of
 from .base import Model
 
 INNER_FOLDS = 3

@@ -14,13 +14,13 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from ..cohort.cohort import Cohort, Layer
-from ..errors import InputError
+from ..cohort.graph import PriorGraph
+from ..common.errors import InputError
 from ..evaluation.calls import Calls
-from ..files import check_size, readable, signature
 from ..importing.newcomers import Template
-from ..knowledge.graph import PriorGraph
+from ..io.files import check_size, readable, signature
+from ..io.storage import FORMAT_VERSION
 from ..models.registry import estimator, holds_patients
-from ..storage import FORMAT_VERSION
 from .predictor import Predictor
 from .profile import Profile
 
@@ -30,6 +30,7 @@ PROFILE_ARRAYS = "moments", "components", "correlations", "limits"
 
 
 def to_bytes(predictor: Predictor) -> bytes:
+    """The content of a saved model's file."""
     assert predictor.training is not None
     model, training, random = copy.copy(predictor.model), predictor.training, np.random.default_rng(0)
     patients = model.training_ids_ if holds_patients(predictor.name) else model.training_ids_[:0]
@@ -76,6 +77,7 @@ def to_bytes(predictor: Predictor) -> bytes:
 
 
 def from_file(path: Path) -> Predictor:
+    """Read a saved model."""
     signature(path)
     try:
         with readable(path), zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory() as folder:

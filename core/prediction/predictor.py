@@ -11,7 +11,7 @@ from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
 from ..cohort.cohort import Cohort
-from ..errors import InputError
+from ..common.errors import InputError
 from ..evaluation.calls import Calls
 from ..evaluation.splits import deal_folds
 from ..importing.newcomers import Template
@@ -19,7 +19,7 @@ from ..models.base import Model, Subset
 from ..models.device import DeviceChoice, find_device, on_gpu_or_cpu
 from ..models.registry import entry
 from ..runs.folder import Fit, Run
-from ..runs.results import finished, out_of_fold_logits
+from ..runs.logits import finished, out_of_fold_logits
 from .profile import Profile
 
 REFIT_FOLDS = 5
@@ -62,7 +62,7 @@ class Predictor:
                 f"The files lack many of the model's features ({counts}), so it was refitted on those that "
                 "they have."
             ]
-        notes = [f"Absent features took their training means: {counts}."] * bool(counts)
+        notes = [f"Absent features took their training means: {counts}."] if counts else []
         partial = {name for name in used if len(self.profile(name).features.difference(features[name]))}
         if self.training is None or not partial:
             return self, notes
@@ -74,6 +74,7 @@ class Predictor:
 
 @lru_cache(4)
 def final_predictor(run: Run, model: str) -> Predictor:
+    """The predictor of a run's model that was fitted on every patient."""
     fitted = run.load_model(Fit(finished(run, [model])[0]))
     return make_predictor(model, fitted, out_of_fold_logits(run, model), run.cohort())
 

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ..cohort.cohort import Cohort
-from ..errors import InputError, counted
+from ..common.errors import InputError
+from ..common.wording import counted
 from ..evaluation.calls import PROBABILITY
 from ..evaluation.conformal import LEVEL, cutoffs, prediction_sets
 from ..evaluation.subsets import nearest_subset
@@ -63,6 +64,7 @@ def predict(predictor: Predictor, cohort: Cohort, *, align: bool = False, level:
 
 
 def headline(calls: pd.DataFrame) -> str:
+    """How many samples were called, deferred and refused, in a sentence."""
     if len(calls) == 1 and (only := calls.iloc[0])["status"] == "called":
         return (
             f"{only['sample']} is called {only['predicted']}, at {only[PROBABILITY + only['predicted']]:.0%}."

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
-from ..errors import InputError, counted, listing
+from ..common.errors import InputError
+from ..common.wording import counted, listing
 from ..evaluation.calls import Calls
 from ..evaluation.metrics import METRICS, score
 

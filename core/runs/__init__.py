@@ -1,1 +1,1 @@
-"""A run's settings, its folder, the worker that fills it, and the tables read from it."""
+"""What a run is: its settings, folder and status, its stored logits and models, and packing."""

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..cohort.restriction import allowed_features
 from ..cohort.store import cohort_id, read_cohort
-from ..errors import counted
+from ..common.wording import counted
 from ..evaluation.splits import (
     cross_validation,
     leave_one_out,
@@ -19,8 +19,8 @@ from ..evaluation.splits import (
     shuffled_labels,
     site_column,
 )
+from ..io.storage import FORMAT_VERSION, atomically, check_name, slug, write_json
 from ..models.registry import model_settings
-from ..storage import FORMAT_VERSION, atomically, check_name, slug, write_json
 from .folder import Run, free_name, runs_folder
 from .settings import RunSettings
 from .studies import with_variants

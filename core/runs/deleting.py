@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ..bin import Binned, bin_run, list_bin, run_identity
 from ..cohort.names import changing_names, cohorts_folder
-from ..errors import DamageError, InputError, counted, listing
-from ..storage import remove_folder, unused_name
-from .control import amend, cancel
+from ..common.errors import DamageError, InputError
+from ..common.wording import counted, listing
+from ..io.bin import Binned, bin_run, list_bin, run_identity
+from ..io.storage import remove_folder, unused_name
+from .editing import amend
 from .folder import RunFolder, cohort_users, runs_folder, taken_names
-from .status import status
+from .status import cancel, status
 
 
 def delete_run(run: RunFolder) -> Binned:
@@ -43,7 +44,7 @@ def restore(item: Binned) -> str:
 def empty_bin(items: Sequence[Binned] | None = None) -> None:
     """Remove these, or all that is in the bin, for good. A cohort's files go once nothing else uses them."""
     items = list_bin() if items is None else items
-    with taken_names(), changing_names() as names:
+    with changing_names() as names:
         for item in items:
             if item.kind == "run":
                 remove_folder(item.path)

@@ -9,15 +9,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
-from filelock import FileLock
 
 from ..cohort.cohort import Cohort
 from ..cohort.names import current_name
 from ..cohort.store import open_cohort
-from ..errors import DamageError, InputError, listing
+from ..common.errors import DamageError, InputError
+from ..common.wording import listing
+from ..io.locks import lock
+from ..io.storage import if_damaged, read_json, read_manifest, slug, workspace
 from ..models.device import DeviceChoice
 from ..models.registry import estimator
-from ..storage import if_damaged, read_json, read_manifest, slug, workspace
 from .settings import RunSettings
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ class Fit:
 
     @property
     def key(self) -> str:
+        """The name of its folder."""
         return "final" if self.final else f"repeat-{self.repeat}-fold-{self.fold}"
 
 
@@ -62,7 +64,7 @@ class RunFolder:
 
         The lock lies outside the folder, because taking a lock inside would make a deleted folder anew.
         """
-        with FileLock(self.path.parent / ".folders.lock", is_singleton=True, poll_interval=0.005):
+        with lock("folders", self.path.parents[1]):
             if not self.path.exists():
                 raise DeletedError(f"The run '{self.name}' has been deleted.")
             yield
@@ -121,12 +123,15 @@ class Run(RunFolder):
         return self.path.parents[1] / "cohorts" / self.cohort_id
 
     def folds(self, model: str) -> list[Fit]:
+        """A model's fit on each fold."""
         return [Fit(model, repeat, fold) for repeat, fold in self.splits]
 
     def fits(self) -> list[Fit]:
         """Everything that the worker has to do. A study has no final models."""
-        finals = not self.settings.study
-        return [fit for model in self.settings.models for fit in (*self.folds(model), *[Fit(model)] * finals)]
+        fits = []
+        for model in self.settings.models:
+            fits += self.folds(model) if self.settings.study else [*self.folds(model), Fit(model)]
+        return fits
 
     def layers_of(self, model: str) -> list[str]:
         return self.variants.get(model, {}).get("layers") or self.layers
@@ -153,6 +158,11 @@ class Run(RunFolder):
             if all(self.folder(fit).exists() for fit in self.folds(model))
         ]
 
+    def lacking_ablation(self, model: str) -> list[Fit]:
+        """Ablation covers the first repeat, which tests each patient once."""
+        first = [fit for fit in self.folds(model) if fit.repeat == 1]
+        return [fit for fit in first if not (self.folder(fit) / "ablation.parquet").exists()]
+
     def so_far(self) -> Self:
         """The run as if it had only the models that have finished by now."""
         models = tuple(self.finished_models())
@@ -174,6 +184,7 @@ class Run(RunFolder):
             return read_json(self.folder(fit) / "fit.json")
 
     def test_to_train(self) -> float:
+        """The ratio of test to training samples, which the corrected t-test needs."""
         roles = self.table("folds")["role"].value_counts()
         return roles["test"] / roles["train"]
 
@@ -211,6 +222,7 @@ class Run(RunFolder):
             return estimator(fit.model).load(self.folder(fit), cohort, device)
 
     def require_weights(self) -> None:
+        """Refuse a study, which keeps none."""
         if self.settings.study:
             raise InputError(
                 f"The run '{self.name}' is a study, which keeps only its calls. Choose an ordinary run."
@@ -241,7 +253,7 @@ def free_name(name: str) -> Iterator[None]:
 @contextmanager
 def taken_names() -> Iterator[set[str]]:
     """The runs' names. No other process takes a new one meanwhile."""
-    with FileLock(runs_folder() / ".names.lock"):
+    with lock("names"):
         yield {run.name for run in list_runs()[0]}
 
 

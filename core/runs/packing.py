@@ -12,9 +12,9 @@ from typing import IO
 from ..cohort.example import EXAMPLE
 from ..cohort.names import bare_name, cohort_names, cohorts_folder, named_ids
 from ..cohort.store import cohort_id, identify, open_cohort, read_cohort, save_cohort
-from ..errors import DamageError, InputError
-from ..files import check_size, readable, signature
-from ..storage import FORMAT_VERSION, atomically, check_name, if_damaged, read_manifest, slug, write_json
+from ..common.errors import DamageError, InputError
+from ..io.files import check_size, readable, signature
+from ..io.storage import FORMAT_VERSION, atomically, check_name, if_damaged, read_manifest, slug, write_json
 from .folder import Run, free_name, runs_folder
 from .sealing import seal, unseal
 from .status import status

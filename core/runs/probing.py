@@ -10,17 +10,16 @@ from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
 from ..cohort.cohort import Cohort
-from ..errors import InputError
+from ..common.errors import InputError
 from ..evaluation.calls import PROBABILITY
 from ..explain.attribution import edge_scores, feature_scores, patient_evidence
 from ..explain.subnetwork import Subnetwork, extract_subnetwork
+from ..kinds import REGULATED
 from ..models.base import Model
-from ..models.differentiable import Differentiable
-from ..models.gcoanet.model import GcoaNet
+from ..models.differentiable import Differentiable, MessagePassing
 from ..models.preprocessing import Inputs
 from .folder import Fit, Run
-from .results import finished, shown_layers
-from .what_if import patient_fit
+from .logits import finished, patient_fit, shown_layers
 
 NEAREST = 8
 OWN_EDGES = 20
@@ -70,6 +69,7 @@ class Patient:
 
     @classmethod
     def of(cls, run: Run, model: str, sample: str, without: Collection[str] = ()) -> Patient:
+        """A tested sample of the run, with the layers in `without` hidden."""
         fitted, test, _ = fold_model(run, patient_fit(run, model, sample))
         return cls(run, fitted, test.take([sample]).without(without))
 
@@ -114,9 +114,9 @@ class Patient:
 
     def subnetwork(self) -> Subnetwork:
         """The edges that matter most to her call."""
-        if not isinstance(self.model, GcoaNet):
-            raise InputError("Only GCOA-Net has a subnetwork.")
-        if not any(layer.kind == "mrna" and len(layer.values) for layer in self.own.layers.values()):
+        if not isinstance(self.model, MessagePassing):
+            raise InputError("This model passes no messages along edges, so it has no subnetwork.")
+        if not any(layer.kind in REGULATED and len(layer.values) for layer in self.own.layers.values()):
             raise InputError("Every edge ends at a gene, so her subnetwork needs her mRNA.")
         called = replace(self.own, samples=self.own.samples.assign(label=self.probabilities().idxmax()))
         edges = edge_scores(self.model, called).rename(columns={"integrated": "score"}).assign(split=0)

@@ -17,6 +17,7 @@ _BLOCK_BYTES = 2**20
 
 
 def seal(source: IO[bytes], target: IO[bytes], cohort: Cohort) -> None:
+    """Copy the source to the target, encrypted to the cohort."""
     _pipe(source, target, Cobblestone256Encryptor(secret_of(cohort), _PURPOSE))
 
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, get_args
 
 from ..cohort.example import EXAMPLE
-from ..errors import InputError, listing
+from ..common.errors import InputError
+from ..common.settings import check_settings, setting
+from ..common.wording import listing
 from ..models.device import DeviceChoice
 from ..models.registry import MAIN_MODELS, base_model, entry, model_settings
-from ..settings import check_settings, setting
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,15 +10,16 @@ from typing import Any, Literal
 import pandas as pd
 from filelock import FileLock, Timeout
 
-from ..errors import DamageError
+from ..common.errors import DamageError
+from ..io.storage import read_json, write_json
 from ..models.registry import entry
-from ..storage import read_json, write_json
 from .folder import DeletedError, Fit, Run, RunFolder
 
 State = Literal["starting", "queued", "running", "finished", "failed", "cancelled", "interrupted", "deleted"]
 ACTIVE = ("starting", "queued", "running")
 # How long a worker that was just started has to take its lock before it counts as dead.
 START_SECONDS = 30
+POLL_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Status:
 
 @dataclass(frozen=True)
 class Progress:
+    """A run's fits so far. `share` is of the work, and `failures` are by model."""
+
     status: Status
     done: list[Fit]
     running: list[Fit]
@@ -86,6 +89,7 @@ def worker_alive(run: RunFolder) -> bool:
 
 
 def record(run: RunFolder, state: State, **changes: Any) -> None:
+    """Store the run's new state, and changes to the rest of its `Status`."""
     with run.held():
         write_json(
             run.path / "status.json",
@@ -94,6 +98,7 @@ def record(run: RunFolder, state: State, **changes: Any) -> None:
 
 
 def status(run: RunFolder) -> Status:
+    """What the worker last said or, if it has died since, that the run is interrupted."""
     try:
         with run.held():
             alive, recorded = worker_alive(run), _recorded(run)
@@ -162,3 +167,11 @@ def _seconds_left(run: Run, done: list[Fit], waiting: list[Fit], running: list[F
             for fit in waiting
         )
     )
+
+
+def cancel(run: RunFolder) -> None:
+    """Ask the worker to stop, and wait until it has. Finished fits are kept."""
+    with run.held():
+        (run.path / "cancel").touch()
+    while status(run).active or worker_alive(run):
+        time.sleep(POLL_SECONDS)

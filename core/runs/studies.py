@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..errors import InputError, listing
+from ..common.errors import InputError
+from ..common.wording import listing
 from ..evaluation.subsets import layer_subsets
-from ..knowledge.graph import CPG_GENE, MIRNA_GENE
+from ..kinds.methylation import CPG_GENE
+from ..kinds.mirna import MIRNA_GENE
 from ..models.mogola.settings import GRAPH_LAYERS
 from ..models.registry import MAIN_MODELS, VARIANT, base_model
 from .settings import RunSettings

@@ -1,14 +1,12 @@
-import threading
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from core.importing.assemble import import_cohort
+from core.common.settings import settings_of
+from core.importing.pipeline import import_cohort
 from core.importing.request import ImportRequest, LayerRequest
-from core.settings import settings_of
-from tests.importing.host import Host
 from tests.synthetic import tables
 
 
@@ -50,13 +48,3 @@ def files(tmp_path):
 
 def said(cohort):
     return " ".join(map(str, cohort.report.notes))
-
-
-@pytest.fixture
-def host(monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr("core.downloads.PAUSES", (0, 0, 0))
-    with Host(monkeypatch) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        yield server
-        server.shutdown()

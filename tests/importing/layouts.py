@@ -2,9 +2,11 @@
 
 import csv
 import gzip
+import warnings
 import zipfile
 
-import h5py
+import anndata
+import mudata
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -92,35 +94,18 @@ def parquet(table, path):
     return path
 
 
-def _anndata(group, table, sheet=None, *, dense=True):
-    for axis, names in ("obs", table.index), ("var", table.columns):
-        group.create_group(axis).attrs.update({"_index": "_index", "column-order": []})
-        group[axis]["_index"] = names.tolist()
-    if sheet is not None:
-        group["obs"].attrs["column-order"] = sheet.columns.tolist()
-        for name, column in sheet.loc[table.index].items():
-            codes, categories = pd.factorize(column)
-            group["obs"][f"{name}/codes"], group["obs"][f"{name}/categories"] = codes, categories.tolist()
-    if dense:
-        group["X"] = table.to_numpy()
-        return
-    matrix = sparse.csr_array(table.to_numpy())
-    group.create_group("X").attrs.update({"encoding-type": "csr_matrix", "shape": matrix.shape})
-    for part in "data", "indices", "indptr":
-        group["X"][part] = getattr(matrix, part)
-
-
 def h5ad(table, path, sheet=None):
-    with h5py.File(path, "w") as file:
-        _anndata(file, table, sheet, dense=False)
+    values = sparse.csr_array(table.to_numpy())
+    obs = table[[]] if sheet is None else sheet.loc[table.index]
+    anndata.AnnData(values, obs.copy(), table.T[[]]).write_h5ad(path)
     return path
 
 
 def h5mu(tables, path, sheet):
-    with h5py.File(path, "w") as file:
-        _anndata(file, pd.DataFrame({"none": 0.0}, sheet.index), sheet)
-        for name, table in tables.items():
-            _anndata(file.create_group(f"mod/{name}"), table)
+    with warnings.catch_warnings(action="ignore"):  # Layers may share a gene's name.
+        data = mudata.MuData({name: anndata.AnnData(table) for name, table in tables.items()})
+        data.obs[sheet.columns] = sheet
+        data.write_h5mu(path)
     return path
 
 

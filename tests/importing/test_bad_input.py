@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from core.cli import main
 from core.cohort.names import cohort_names
-from core.errors import InputError
-from core.files import open_bytes
+from core.common.errors import InputError
 from core.importing import grid
+from core.io.files import open_bytes
 from tests.importing import layouts
 
 

@@ -7,7 +7,7 @@ import pytest
 from core.cli import main
 from core.cohort.names import cohort_names
 from core.cohort.store import cohort_id, load_cohort, save_cohort
-from core.errors import InputError
+from core.common.errors import InputError
 from core.importing import catalogue
 from core.knowledge import sources
 from tests.importing import layouts

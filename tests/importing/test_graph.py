@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.errors import InputError
+from core.common.errors import InputError
 from core.knowledge import sources
 from core.knowledge.promoters import cluster_probes, promoter_links
 from core.knowledge.tables import table

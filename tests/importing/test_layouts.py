@@ -1,4 +1,5 @@
 import csv
+import re
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from core.cohort.cohort import Layer, make_cohort
 from core.cohort.example import read_example
-from core.importing.assemble import import_cohort
+from core.importing.pipeline import import_cohort
 from core.importing.reading import propose_labels, propose_layers
 from core.importing.request import ImportRequest, LayerRequest
 from tests.importing import layouts
@@ -134,3 +135,24 @@ def test_any_dialect_gives_the_same_values(
     )
     found = files.values((title + text).replace("\n", ending).encode(encoding))
     pd.testing.assert_frame_equal(found[table.columns], table.astype("float32"), check_names=False)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "classes", "reported"),
+    [
+        ("cp1251", ["Опухоль", "Норма", "Метастаз"], "Cyrillic"),
+        ("cp1252", ["Tumör", "Contrôle", "Señal"], "Western European"),
+        ("cp1252", ["Müller", "5 µg", "37°C"], "Western European"),
+        ("utf-16", ["Опухоль", "Tumör", "肿瘤"], "UTF-16"),
+        ("utf-8", ["Опухоль", "Tumör", "肿瘤"], None),
+        ("utf-8", ["é", "b", "c"], None),
+        ("utf-8", ["攫焕集绷" * 3, "b", "c"], None),
+    ],
+)
+def test_the_encoding_is_found_and_any_but_utf_8_is_reported(files, encoding, classes, reported):
+    sheet = files.sheet.replace(dict(zip("ABC", classes, strict=True)))
+    table = files.table.rename(columns={"MET": classes[0]})
+    cohort = files.cohort(table.to_csv().encode(encoding), sheet.to_csv().encode(encoding))
+    assert cohort.classes == sorted(classes)
+    assert classes[0] in cohort.layers["mrna"].values
+    assert re.findall(r"was read as (.*?) text", said(cohort)) == ([reported] * 2 if reported else [])

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from core.cohort import quality
-from core.errors import AmbiguityError
+from core.common.errors import AmbiguityError
 from core.evaluation.splits import deal_folds
 from tests.importing.conftest import said
 

@@ -10,14 +10,17 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from core.cohort.cohort import Layer, make_cohort
-from core.errors import InputError
+from core.common.errors import InputError
+from core.common.settings import settings_of
 from core.evaluation.subsets import layer_subsets
 from core.explain.ablation import ablation_scores
+from core.models.base import Model
+from core.models.differentiable import MessagePassing
 from core.models.registry import MODELS, estimator, model_settings
+from core.models.training import Network
 from core.prediction.portable import from_file, to_bytes
 from core.prediction.predictor import make_predictor
 from core.prediction.scoring import predict
-from core.settings import settings_of
 from tests.synthetic import PLANTED, quick, synthetic, tables
 
 
@@ -129,8 +132,7 @@ def test_it_trains_on_ragged_data(name, unseen):
 def test_it_trains_on_two_classes_in_one_layer_of_any_kind(name):
     layers, samples = tables(classes=("no", "yes"))
     cohort = make_cohort({"protein": replace(layers["mrna"], kind="other")}, samples)
-    least = 0.75 if name == "mosgat" else 0.85  # It gets 0.80 from these few patients.
-    assert accuracy(build(name).fit(cohort.take(cohort.ids[:60])), cohort.take(cohort.ids[60:])) > least
+    assert accuracy(build(name).fit(cohort.take(cohort.ids[:60])), cohort.take(cohort.ids[60:])) > 0.85
 
 
 def test_what_it_cannot_use_is_refused_with_the_cause(name, model, cohort):
@@ -155,3 +157,12 @@ def test_a_gpu_learns_repeatably_and_its_model_runs_on_a_cpu(name, cohort, unsee
     first.save(tmp_path)
     on_cpu = type(first).load(tmp_path, cohort, "cpu")
     np.testing.assert_allclose(on_cpu.predict_proba(unseen), first.predict_proba(unseen), atol=1e-3)
+
+
+def test_it_can_do_what_the_registry_says(name, model, unseen):
+    declared, inputs = MODELS[name], model.inputs(unseen)
+    assert declared.uses_gpu == isinstance(model, Network)
+    assert declared.edges == isinstance(model, MessagePassing)
+    assert declared.attention == (model.feature_attention(inputs) is not None)
+    assert bool(declared.layer_weights) == (model.layer_weights(inputs) is not None)
+    assert declared.fast_ablation == (type(model).ablated is not Model.ablated)

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 import torch
 
-from core.errors import InputError
+from core.common.errors import InputError
 from core.models.device import find_device
 from core.models.training import Schedule, class_weights, drop_layers, train
 
@@ -16,7 +16,7 @@ def test_training_stops_early_and_keeps_the_best_epoch():
     train(
         module,
         lambda rows: -module.weight.sum(),
-        lambda: (module.weight.sum() - 0.3).abs(),
+        lambda averaged: (averaged.weight.sum() - 0.3).abs(),
         patients=1,
         schedule=Schedule("only", epochs=50, patience=4, learning_rate=0.1, weight_decay=0),
         report=epochs.append,
@@ -58,7 +58,7 @@ def test_a_step_in_several_passes_equals_one_in_a_single_pass():
         train(
             module,
             lambda rows, module=module: (module(values[rows]) - 4).square().mean(),
-            lambda module=module: module.weight.abs().sum(),
+            lambda averaged: averaged.weight.abs().sum(),
             patients=10,
             schedule=Schedule("all", 5, 5, 0.1, 0, patients_per_pass=per_pass),
             report=lambda epoch: learnt.append(epoch.training),

@@ -8,7 +8,7 @@ import pytest
 from core.cli import main
 from core.cohort.cohort import Layer, make_cohort
 from core.cohort.store import save_cohort
-from core.errors import InputError
+from core.common.errors import InputError
 from core.importing.newcomers import Template, read_newcomers
 from core.importing.request import LayerRequest
 from core.knowledge.tables import table
@@ -18,8 +18,8 @@ from core.prediction.predictor import final_predictor
 from core.prediction.scoring import predict
 from core.prediction.validation import match_classes
 from core.runs.create import create_run
-from core.runs.fitting import run_fit
 from core.runs.settings import RunSettings
+from core.worker.fitting import run_fit
 from tests.synthetic import tables
 
 GENES = table("genes").query("gene_type == 'protein-coding'").set_index("entrez")["symbol"][2000:2120]
@@ -78,7 +78,7 @@ def test_many_absent_features_mean_a_refit_with_its_expected_accuracy(score):
     values, labels = tissue(60, 2)
     calls, said = score(values.iloc[:, :40])
     assert "refitted" in said
-    assert "cross-validation in the training cohort gave" in said
+    assert "cross-validation in the training cohort got" in said
     assert (calls["predicted"] == labels[calls.index]).mean() > 0.9
 
 

@@ -3,28 +3,32 @@
 import pandas as pd
 import pytest
 
-from core.bin import list_bin
 from core.cli import main
 from core.cohort.names import cohort_names, delete_cohort, rename_cohort
 from core.cohort.store import NameTakenError, cohort_id, save_cohort
-from core.errors import InputError
-from core.runs import control, results
+from core.common.errors import InputError
+from core.io.bin import list_bin
+from core.results import performance
+from core.results.training import notes
+from core.runs import editing
 from core.runs.create import create_run
 from core.runs.deleting import delete_run, empty_bin, restore
 from core.runs.folder import DeletedError, list_runs, open_run
-from core.runs.status import progress, status
+from core.runs.logits import stored_logits
+from core.runs.status import cancel, progress, status
 from core.runs.studies import study_of
+from core.worker import control
 from tests.synthetic import fitted_here, synthetic
 
 
 def test_a_deleted_run_comes_back_whole_even_if_its_name_was_taken(cohort):
-    expected = results.predictions(fitted_here("trial", cohort))
+    expected = performance.predictions(fitted_here("trial", cohort))
     assert main(["delete", "trial"]) == 0
     assert list_runs() == ([], [])
     fitted_here("trial", seed=1)
     assert main(["restore", "trial"]) == 0
-    results.stored_logits.cache_clear()
-    pd.testing.assert_frame_equal(results.predictions(open_run("trial (2)")), expected)
+    stored_logits.cache_clear()
+    pd.testing.assert_frame_equal(performance.predictions(open_run("trial (2)")), expected)
     assert open_run("trial").settings.seed == 1
     assert not list_bin()
 
@@ -32,7 +36,7 @@ def test_a_deleted_run_comes_back_whole_even_if_its_name_was_taken(cohort):
 def test_looking_at_a_deleted_run_does_not_bring_its_folder_back(cohort):
     delete_run(run := fitted_here("trial", cohort))
     assert status(run).state == progress(run).status.state == "deleted"
-    for change in control.start, control.cancel, delete_run, lambda run: control.annotate(run, "late"):
+    for change in control.start, cancel, delete_run, lambda run: editing.annotate(run, "late"):
         with pytest.raises(DeletedError):
             change(run)
     assert not run.path.exists()
@@ -52,7 +56,7 @@ def test_a_cohorts_files_go_only_with_its_last_user(cohort, capsys):
     assert "1 run uses this cohort: 'trial'" in capsys.readouterr().err
     assert main(["empty-bin"]) == 0
     assert "small" not in cohort_names()
-    assert len(results.notes(open_run("trial"))) == len(results.notes(run))
+    assert len(notes(open_run("trial"))) == len(notes(run))
     delete_run(run)
     assert run.cohort_folder.exists()
     empty_bin()
@@ -106,6 +110,6 @@ def test_runs_follow_a_renamed_cohort(cohort):
 
 def test_two_notes_written_at_once_are_both_kept(cohort):
     run = fitted_here("trial", cohort)
-    control.annotate(run, "first", in_place_of="")
-    assert control.annotate(run, "second", in_place_of="").comment == "first\n\nsecond"
-    assert control.annotate(run, "third", in_place_of="first\n\nsecond").comment == "third"
+    editing.annotate(run, "first", in_place_of="")
+    assert editing.annotate(run, "second", in_place_of="").comment == "first\n\nsecond"
+    assert editing.annotate(run, "third", in_place_of="first\n\nsecond").comment == "third"

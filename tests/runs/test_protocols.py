@@ -9,14 +9,17 @@ import pytest
 from core.cli import main
 from core.cohort.cohort import make_cohort
 from core.cohort.store import save_cohort
-from core.errors import InputError
-from core.runs import control, markers, patients, reliability, results
-from core.runs.comparing import comparisons
+from core.common.errors import InputError
+from core.results import markers, patients, performance, reliability
+from core.results.comparing import comparisons
+from core.results.training import fit_details, notes
+from core.runs import editing
 from core.runs.create import create_run
-from core.runs.fitting import run_fit
 from core.runs.folder import Fit, list_runs, open_run
+from core.runs.logits import stored_logits
 from core.runs.settings import RunSettings
 from core.runs.studies import STUDIES
+from core.worker.fitting import run_fit
 from tests.synthetic import QUICK, tables
 
 
@@ -35,14 +38,14 @@ def fitted(name="trial", models=("logistic",), effect=4.0, **settings):
 
 
 def test_the_published_split_is_the_same_in_each_repeat():
-    calls = results.predictions(fitted(protocol="published", repeats=2))
+    calls = performance.predictions(fitted(protocol="published", repeats=2))
     assert calls["sample"].tolist() == [f"P{number:03}" for number in range(60, 90)] * 2
 
 
 def test_chosen_sites_are_tested_and_may_be_all_that_is_trained_on():
     run = fitted(holdout="site", sites=("north", "west"), only_sites=True, effect=1)
     assert [set(part.samples["site"]) for part in run.split(Fit("logistic", 1, 1))] == [{"west"}, {"north"}]
-    calls, row = results.predictions(run), results.metrics(run).iloc[0]
+    calls, row = performance.predictions(run), performance.metrics(run).iloc[0]
     assert row["worst"] == (calls["label"] == calls["predicted"]).groupby(calls["held_out"]).mean().min()
 
 
@@ -60,12 +63,12 @@ def test_a_restricted_run_sees_nothing_else(settings, sizes):
     for fit in run.fits():
         scaler = run.load_model(fit).scaler_
         assert dict(zip(scaler.layers, scaler.sizes, strict=True)) == sizes
-    assert ("'nonsense'" in " ".join(results.notes(run))) == ("nonsense" in run.settings.genes)
+    assert ("'nonsense'" in " ".join(notes(run))) == ("nonsense" in run.settings.genes)
 
 
 def test_tuning_keeps_what_the_user_set_and_its_choice_is_the_stored_models():
     run = fitted(models=("stack",), folds=2, tune=3, parameters={"stack": {"inner_folds": 2, "features": 9}})
-    chosen = results.fit_details(run).iloc[0]
+    chosen = fit_details(run).iloc[0]
     assert "features" not in chosen
     model = run.load_model(Fit("stack", 1, 1))
     assert (model.features, model.linear_penalty, model.kernel_gamma) == (
@@ -82,11 +85,9 @@ def test_each_variant_of_a_study_differs_from_its_original_and_keeps_no_weights(
         model: {"inner_folds": 2} if model == "stack" else {"epochs": 2, "width": 4}
         for model in STUDIES[study].models
     }
-    if study == "as-printed":
-        parameters.pop("mogola")
     run = create_and_fit(study, parameters)
     logits = [run.table("logits", run.folds(model)[0])["z:A"].tolist() for model in run.finished_models()]
-    assert len(set(map(tuple, logits))) == len(logits) > 1
+    assert len(set(map(tuple, logits))) == len(run.settings.models) > 1
     assert not list(run.path.rglob("*.safetensors"))
 
 
@@ -98,7 +99,8 @@ def create_and_fit(study, parameters):
             cohort="small", models=tuple(parameters), parameters=parameters, study=study, protocol="splits"
         ),
     )
-    for fit in (fit for fit in run.fits() if fit.model.partition(":")[0] in parameters):
+    for fit in run.fits():
+        run.settings.parameters[fit.model].update(parameters[fit.model.partition(":")[0]])  # Short schedules.
         run_fit(run, fit, "cpu")
     return run
 
@@ -119,7 +121,7 @@ def test_only_runs_on_the_same_folds_are_paired():
     row = comparisons([part, whole]).iloc[0]
     assert row["a"] == "whole · Logistic regression"
     assert row["difference"] == pytest.approx(
-        results.metrics(whole)["mean"][0] - results.metrics(part)["mean"][0]
+        performance.metrics(whole)["mean"][0] - performance.metrics(part)["mean"][0]
     )
     with pytest.raises(InputError, match="not paired"):
         comparisons([whole, other])
@@ -132,7 +134,7 @@ def test_1_thresholds_ignore_the_test_fold():
         logits = run.table("logits", fit)
         logits.loc[logits["role"] == "test", "temperature"] = 99.0
         logits.to_parquet(run.folder(fit) / "logits.parquet")
-    results.stored_logits.cache_clear()
+    stored_logits.cache_clear()
     after = reliability.abstention(run)
     pd.testing.assert_series_equal(after["threshold"], before["threshold"])
     assert after["coverage"].max() < 0.1 < before["coverage"].min()
@@ -149,6 +151,7 @@ def test_the_map_and_survival_follow_the_calls():
     assert patients.survival_by_call(run, "stack").groupby("group")["time"].median().tolist() == [10, 99, 99]
 
 
+@pytest.mark.slow
 def test_a_run_is_renamed_annotated_repeated_and_deleted():
     run = fitted(seed=7)
     for command in (
@@ -160,7 +163,7 @@ def test_a_run_is_renamed_annotated_repeated_and_deleted():
     assert open_run("first").comment == "Kept"
     assert open_run("second").settings == replace(run.settings, folds=2)
     with pytest.raises(InputError, match="already a run"):
-        control.rename(run, "second")
+        editing.rename(run, "second")
     assert main(["delete", "first"]) == 0
     assert [left.name for left in list_runs()[0]] == ["second"]
     assert not list(run.path.parent.glob(f"*{run.id}"))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch  # noqa: F401 (on macOS, loading XGBoost's OpenMP before PyTorch's can crash)
 
-from ...errors import InputError
+from ...common.errors import InputError
 from ..preprocessing import Inputs
 from .classical import Arrays, Classical, joined, with_masked_copies
 from .settings import XgboostSettings

@@ -48,6 +48,7 @@ class Classical(SharedSettings, Validated):
 
 
 def joined(inputs: Inputs) -> np.ndarray:
+    """[patients, features] values of all layers side by side."""
     return np.hstack(inputs.values)
 
 

@@ -40,6 +40,7 @@ class Encoders(nn.Module):
 
 
 def masked(layers: Sequence[Tensor], present: Tensor) -> list[Tensor]:
+    """Each layer's tensor, with zeros for the patients who lack it."""
     return [layer * shown[:, None] for layer, shown in zip(layers, present.T, strict=True)]
 
 
@@ -71,8 +72,8 @@ class Deep(DeepSettings, Network[Method]):
             values = masked([drop_values(layer[rows], self.dropout) for layer in training.values], present)
             return network.loss(values, present, training.truth[rows], weights)
 
-        def validation_loss() -> Tensor:
-            return cross_entropy(network(validation.values, *validation.context), validation.truth, weights)
+        def validation_loss(averaged: Method) -> Tensor:
+            return cross_entropy(averaged(validation.values, *validation.context), validation.truth, weights)
 
         schedule = Schedule.of(self)
         train(network, loss, validation_loss, patients=len(training.truth), schedule=schedule, report=report)

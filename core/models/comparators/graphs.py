@@ -107,11 +107,14 @@ class GraphMethod(Method):
         return masked(embeddings, present)
 
     def node_values(self, values: Sequence[Tensor]) -> Sequence[Tensor]:
+        """The values that each layer's graph is given."""
         return values
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class GraphDeep(GraphSettings, Deep):
+    """The estimator of a `GraphMethod`."""
+
     def _make_network(self, training: Cohort) -> Method:
         self.graphs_ = [
             PatientGraph(values, self.degree) for values in self.scaler_.transform(training).values

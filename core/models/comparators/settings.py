@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...settings import setting
+from ...common.settings import setting
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -86,6 +86,13 @@ class GraphSettings(DeepSettings):
     holds_patients = True
 
     degree: int = setting(1, "Mean number of other patients that one is linked to.", (1, 10), tries=(2, 4, 9))
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class MosgatSettings(GraphSettings):
+    residual: bool = setting(
+        True, "Give a patient's own values a weight matrix of their own in each round.", formerly=False
+    )
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

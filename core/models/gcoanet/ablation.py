@@ -28,7 +28,7 @@ def ablated_logits(network: GcoaNetwork, values: Sequence[Tensor], present: Tens
     """[nodes, patients, classes] for the nodes of one layer."""
     states = network.embed(values, present)
     nodes = [
-        torch.arange(len(state) * (number == layer), device=present.device)
+        torch.arange(len(state) if number == layer else 0, device=present.device)
         for number, state in enumerate(states)
     ]
     changes = [Changes(own, own, -state[own]) for own, state in zip(nodes, states, strict=True)]

@@ -9,9 +9,10 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from ...cohort.cohort import Cohort
-from ...knowledge.graph import CPG_GENE, MIRNA_GENE
+from ...kinds import BOTH_WAYS, REGULATED, RELATIONS
 from ...knowledge.rewiring import rewire
 from ..base import Report
+from ..differentiable import MessagePassing
 from ..preprocessing import Inputs, marker_strength
 from ..training import Network, Patients, Schedule, class_weights, drop_layers, train
 from .ablation import ablated_logits
@@ -29,7 +30,7 @@ CPU_NUMBERS, GPU_BYTES_PER_NUMBER = 2_800_000, 100
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class GcoaNet(GcoaNetSettings, Network[GcoaNetwork]):
+class GcoaNet(GcoaNetSettings, Network[GcoaNetwork], MessagePassing[GcoaNetwork]):
     """GCOA-Net. After fitting, `edges_` is the part of the prior graph among the kept features, and
     `relation_edges_` gives, for each of the network's relations, its edges' row numbers in it.
     """
@@ -44,7 +45,7 @@ class GcoaNet(GcoaNetSettings, Network[GcoaNetwork]):
     def _choose_features(self, ranked: list[np.ndarray], training: Cohort) -> list[np.ndarray]:
         """Each layer's best features, and the best regulators of the genes among them."""
         kept = [
-            order[: self.genes if training.layers[layer].kind == "mrna" else self.other_features]
+            order[: self.genes if training.layers[layer].kind in REGULATED else self.other_features]
             for layer, order in zip(self.scaler_.layers, ranked, strict=True)
         ]
         for (source, target), edges in self._numbered(training.graph.edges):
@@ -57,10 +58,10 @@ class GcoaNet(GcoaNetSettings, Network[GcoaNetwork]):
 
     def _make_network(self, training: Cohort) -> GcoaNetwork:
         sizes, prior = self.scaler_.sizes, training.graph.edges
-        if self.edges in (CPG_GENE, MIRNA_GENE):
+        if self.edges in RELATIONS:
             prior = prior[prior["relation"] == self.edges]
         kinds = [training.layers[layer].kind for layer in self.scaler_.layers]
-        self.gene_layers_ = [number for number, kind in enumerate(kinds) if kind == "mrna"]
+        self.gene_layers_ = [number for number, kind in enumerate(kinds) if kind in REGULATED]
         relations, rows = [], []
         for (source, target), edges in self._numbered(prior):
             sources, targets = (torch.tensor(edges[end].to_numpy()) for end in ("source_node", "target_node"))
@@ -68,7 +69,7 @@ class GcoaNet(GcoaNetSettings, Network[GcoaNetwork]):
                 targets = torch.tensor(rewire(sources.numpy(), targets.numpy(), self.seed))
             relations.append(Relation((source, target), (sizes[source], sizes[target]), sources, targets))
             rows.append(edges.index.to_numpy())
-            if edges["relation"].iloc[0] == CPG_GENE:
+            if edges["relation"].iloc[0] in BOTH_WAYS:
                 relations.append(Relation((target, source), (sizes[target], sizes[source]), targets, sources))
                 rows.append(rows[-1])
         used = np.unique(np.concatenate([np.empty(0, dtype=int), *rows]))
@@ -94,8 +95,18 @@ class GcoaNet(GcoaNetSettings, Network[GcoaNetwork]):
             parts.append([*found.node_attention, found.layer_attention])
         return [torch.cat(each, dim=1).T.cpu().numpy() for each in zip(*parts, strict=True)]
 
+    def feature_attention(self, inputs: Inputs) -> list[np.ndarray]:
+        return self.attention(inputs)[:-1]
+
     def layer_weights(self, inputs: Inputs) -> np.ndarray:
         return self.attention(inputs)[-1]
+
+    def uses_prior(self) -> bool:
+        return not self.edges_.empty and self.depth > 0 and self.edges != "rewired"
+
+    def gated_logits(self, inputs: Inputs, gates: Tensor) -> Tensor:
+        values, (present,) = self.tensors(inputs)
+        return self.network_(values, present, [gates[edges] for edges in self.relation_edges_])
 
     def _head(self) -> nn.Module:
         return self.network_.classifier
@@ -136,10 +147,10 @@ class GcoaNet(GcoaNetSettings, Network[GcoaNetwork]):
                 total + self.graph_penalty * network.roughness(result.states) if self.graph_penalty else total
             )
 
-        def validation_loss() -> Tensor:
+        def validation_loss(averaged: GcoaNetwork) -> Tensor:
             parts = torch.arange(len(validation.truth), device=self.device_).split(self.patients_per_pass())
             logits = [
-                network([layer[rows] for layer in validation.values], validation.context[0][rows])
+                averaged([layer[rows] for layer in validation.values], validation.context[0][rows])
                 for rows in parts
             ]
             return cross_entropy(torch.cat(logits), validation.truth, weights)

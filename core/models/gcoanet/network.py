@@ -50,7 +50,7 @@ class GcoaNetwork(nn.Module):
         self.activation: Callable[[Tensor], Tensor] = tanh if settings.activation == "tanh" else torch.relu
         self.readouts = module_list(AttentionPool(width) for _ in sizes)
         self.salience = nn.ParameterList(torch.zeros(size, 1) for size in sizes)
-        self.salience_scale = int(settings.node_identity)
+        self.salience_scale = 1 if settings.node_identity else 0
         self.scales = [size**0.5 if settings.scaled_readout else 1.0 for size in sizes]
         self.fusion = AttentionPool(width)
         self.classifier = nn.Sequential(nn.Dropout(settings.dropout), nn.Linear(width, classes))
@@ -79,6 +79,7 @@ class GcoaNetwork(nn.Module):
         return sum(each.roughness(states[each.source_layer], states[each.target_layer]) for each in once)
 
     def embed(self, values: Sequence[Tensor], present: Tensor) -> list[Tensor]:
+        """[nodes, patients, width] for each layer: a node's embedding times the patient's value."""
         return list(map(torch.mul, self._by_node(values, present), self.embeddings, strict=True))
 
     def _by_node(self, values: Sequence[Tensor], present: Tensor) -> list[Tensor]:
@@ -88,6 +89,7 @@ class GcoaNetwork(nn.Module):
         ]
 
     def offsets(self, layer: int) -> Tensor:
+        """What is added to the attention scores of a layer's nodes."""
         return self.salience[layer] * self.salience_scale
 
     def classify(self, pools: Sequence[Tensor], present: Tensor) -> tuple[Tensor, Tensor]:

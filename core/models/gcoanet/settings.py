@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from ...knowledge.graph import CPG_GENE, MIRNA_GENE
-from ...settings import setting
+from ...common.settings import setting
+from ...kinds.methylation import CPG_GENE
+from ...kinds.mirna import MIRNA_GENE
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -1,4 +1,4 @@
-"""tanh(x) as 2σ(2x) − 1. On some CPUs PyTorch's own is nine times slower than its sigmoid."""
+"""tanh(x) as 2σ(2x) − 1. PyTorch's own is slower on a CPU: see docs/speed.md for what this buys."""
 
 from typing import Any
 

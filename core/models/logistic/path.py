@@ -1,4 +1,8 @@
-"""Logistic regression's penalty, chosen on inner folds that are fitted side by side."""
+"""Logistic regression's penalty, chosen on inner folds that are fitted side by side.
+
+Other linear fits use scikit-learn's solver, in `../linear.py`. For this search over folds and penalties it is
+many times slower: see docs/speed.md.
+"""
 
 from collections.abc import Sequence
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...settings import setting
+from ...common.settings import setting
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

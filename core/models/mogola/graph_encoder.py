@@ -1,7 +1,9 @@
 """MOGOLA's equations 3 to 6: GCN, GAT and GCN over one layer's patient graph."""
 
+import copy
 from collections.abc import Callable
 from functools import partial
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -14,6 +16,8 @@ from .settings import MogolaSettings
 
 
 class Edgeless(nn.Linear):
+    """A linear layer in a graph layer's place, for the ablation with no graph."""
+
     def forward(self, values: Tensor, edges: Tensor | None = None) -> Tensor:
         return super().forward(values)
 
@@ -51,46 +55,48 @@ class GraphEncoder(nn.Module):
         self.dropout = nn.Dropout(settings.dropout)
         self.classifier = nn.Linear(width, classes)
 
-    def forward(self, values: Tensor, neighbours: Tensor, skip: bool = True) -> Tensor:
+    def forward(self, values: Tensor, neighbours: Tensor) -> Tensor:
         """Embed new patients, given each one's nearest training patients."""
-        joint = self._embed(
-            torch.cat([self.reference, values]), torch.cat([self.neighbours, neighbours]), skip
-        )
+        joint = self._embed(torch.cat([self.reference, values]), torch.cat([self.neighbours, neighbours]))
         return joint[len(self.reference) :]
 
-    def ablated(self, patients: Tensor, neighbours: Tensor) -> Tensor:
+    def embed_reference(self) -> Tensor:
+        """Embed the training patients."""
+        return self._embed(self.reference, self.neighbours)
+
+    def projected(self) -> Self:
+        """A copy of the graph layers alone, for values that have been through the first linear map."""
+        weight, twin = self._first_map().weight, copy.deepcopy(self)
+        twin.reference, twin.skip = self.reference @ weight.T, None
+        twin._first_map().weight = nn.Parameter(torch.eye(len(weight), device=weight.device))
+        return twin
+
+    def ablated(self, patients: Tensor, neighbours: Tensor, projected: Self) -> Tensor:
         """[patients × features, width] embeddings, with each feature in turn at zero and these neighbours.
 
-        Values enter only through linear maps, so each feature takes one term out of their images. The graph
-        layers then run on those, with the identity as their first map.
+        Values enter only through linear maps, so each feature takes one term out of their images.
         """
 
         def images(weight: Tensor) -> Tensor:
             whole = (patients @ weight.T)[:, None]
             return torch.addcmul(whole, patients[:, :, None], weight.T.contiguous(), value=-1).flatten(0, 1)
 
-        first = "convolutions.0." + ("weight" if isinstance(self.convolutions[0], Edgeless) else "lin.weight")
-        weight = self.get_parameter(first)
-        swapped = {
-            first: torch.eye(len(weight), device=weight.device),
-            "reference": self.reference @ weight.T,
-        }
-        hidden = torch.func.functional_call(self, swapped, (images(weight), neighbours), {"skip": False})
+        hidden = projected(images(self._first_map().weight), neighbours)
         return hidden if self.skip is None else hidden.add_(images(self.skip.weight)).add_(self.skip.bias)
 
-    def embed_reference(self) -> Tensor:
-        """Embed the training patients."""
-        return self._embed(self.reference, self.neighbours)
+    def _first_map(self) -> Any:
+        first = self.convolutions[0]
+        return first if isinstance(first, Edgeless) else first.lin
 
-    def _embed(self, values: Tensor, neighbours: Tensor, skip: bool = True) -> Tensor:
+    def _embed(self, values: Tensor, neighbours: Tensor) -> Tensor:
         edges = torch.cat(
             [edges_from(neighbours), torch.arange(len(values), device=values.device).expand(2, -1)], dim=1
         )
         weights = values.new_full(edges.shape[1:], 1 + neighbours.shape[1]).pow(-0.5).square()
-        values = drop_values(values, self.input_dropout * self.training)
+        if self.training:
+            values = drop_values(values, self.input_dropout)
         hidden = values
         for convolution in self.convolutions:
-            hidden = self.dropout(
-                convolution(hidden, edges, *[weights] * isinstance(convolution, GCNConv)).relu_()
-            )
-        return hidden + self.skip(values) if self.skip and skip else hidden
+            graph = (edges, weights) if isinstance(convolution, GCNConv) else (edges,)
+            hidden = self.dropout(convolution(hidden, *graph).relu_())
+        return hidden if self.skip is None else hidden + self.skip(values)

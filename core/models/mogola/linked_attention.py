@@ -30,6 +30,7 @@ class OmicsLinkedAttention(nn.Module):
         return self.transform(self.value((scores - sums).softmax(dim=2)).flatten(1))
 
     def remember(self, training: Tensor) -> None:
+        """Store the training patients' column sums, which predictions use."""
         self.log_column_sums = self._scores(training).logsumexp(dim=0).detach()
 
     def _scores(self, joined: Tensor) -> Tensor:

@@ -11,7 +11,8 @@ from ...cohort.cohort import Cohort
 from ..base import Report
 from ..preprocessing import Inputs
 from ..training import Network, Patients, Schedule, class_weights, drop_layers, train
-from .network import MogolaNetwork
+from .graph_encoder import GraphEncoder
+from .network import Fusion, MogolaNetwork
 from .patient_graph import ablated_neighbours, nearest_patients
 from .settings import MogolaSettings
 
@@ -43,13 +44,14 @@ class Mogola(MogolaSettings, Network[MogolaNetwork]):
         encoder, fusion = self.network_.encoders[layer], self.network_.fusion
         whole = fusion.join(self.network_.embed(values, neighbours), present)
         directions = nn.functional.normalize(encoder.reference.double())
+        projected = encoder.projected()
         size, logits = directions.shape[1], []
         for rows in self.passes(np.arange(len(present)), copies=1 + size // 2):
             patients = values[layer][rows]
             nearest = ablated_neighbours(directions, patients.double(), encoder.neighbours.shape[1])
             joined, shown = (each[rows].repeat_interleave(size, dim=0) for each in (whole, present))
             joined.split(self.width, dim=1)[layer][:] = fusion.weigh(
-                layer, encoder.ablated(patients, nearest), shown
+                layer, encoder.ablated(patients, nearest, projected), shown
             )
             logits.append(fusion.classify(joined, shown))
         return torch.cat(logits).unflatten(0, (-1, size)).cpu().numpy()
@@ -85,11 +87,11 @@ class Mogola(MogolaSettings, Network[MogolaNetwork]):
         def loss(_rows: Tensor) -> Tensor:
             return cross_entropy(encoder.classifier(encoder.embed_reference()), truth, weights)
 
-        def validation_loss() -> Tensor:
+        def validation_loss(averaged: GraphEncoder) -> Tensor:
             if not len(held_values):  # Nobody in the validation split has this layer.
-                return loss(truth)
+                return cross_entropy(averaged.classifier(averaged.embed_reference()), truth, weights)
             return cross_entropy(
-                encoder.classifier(encoder(held_values, held_neighbours)), validation.truth[held], weights
+                averaged.classifier(averaged(held_values, held_neighbours)), validation.truth[held], weights
             )
 
         schedule = Schedule.of(self, f"graph of {self.scaler_.layers[layer]}")
@@ -111,7 +113,8 @@ class Mogola(MogolaSettings, Network[MogolaNetwork]):
             confidence = sum(
                 (gate.loss(embedding, truth, weights) * mask).mean() for gate, embedding, mask in layers
             )
-            return self.gate * self.confidence_weight * confidence + self.fusion_weight * cross_entropy(
+            weight = self.confidence_weight if self.gate else 0
+            return weight * confidence + self.fusion_weight * cross_entropy(
                 fusion(embeddings, shown), truth, weights
             )
 
@@ -119,9 +122,9 @@ class Mogola(MogolaSettings, Network[MogolaNetwork]):
             view = views[int(torch.randint(len(views), ()))]
             return total(view, drop_layers(present, self.layer_masking), training.truth)
 
-        def validation_loss() -> Tensor:
-            fusion.remember(clean, present)
-            return cross_entropy(fusion(held, validation.context[0]), validation.truth, weights)
+        def validation_loss(averaged: Fusion) -> Tensor:
+            averaged.remember(clean, present)
+            return cross_entropy(averaged(held, validation.context[0]), validation.truth, weights)
 
         train(
             fusion,

@@ -21,7 +21,7 @@ class Fusion(nn.Module):
         super().__init__()
         width = settings.width
         self.gates = module_list(ConfidenceGate(width, classes) for _ in range(layers))
-        self.gated, self.residual = settings.gate, int(settings.attention_residual)
+        self.gated, self.residual = settings.gate, settings.attention_residual
         self.attention: nn.Module | None = None
         if settings.fusion == "ola":
             self.attention = OmicsLinkedAttention(layers * width, settings.heads, settings.memory_units)
@@ -38,7 +38,8 @@ class Fusion(nn.Module):
 
     def classify(self, joined: Tensor, present: Tensor) -> Tensor:
         if self.attention is not None:
-            joined = self.attention(joined, present).add(joined, alpha=self.residual)
+            attended = self.attention(joined, present)
+            joined = attended + joined if self.residual else attended
         return self.classifier(joined)
 
     def join(self, embeddings: Sequence[Tensor], present: Tensor) -> Tensor:
@@ -50,6 +51,7 @@ class Fusion(nn.Module):
         return (self.gates[layer](embedding) if self.gated else embedding) * present[:, layer, None]
 
     def remember(self, embeddings: Sequence[Tensor], present: Tensor) -> None:
+        """Give the attention the training patients, whose column sums it stores."""
         if isinstance(self.attention, OmicsLinkedAttention):
             self.attention.remember(self.join(embeddings, present))
 

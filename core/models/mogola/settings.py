@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...settings import setting
+from ...common.settings import setting
 
 GRAPH_LAYERS = (
     *("gcn-gat-gcn", "gat-gat-gcn", "gat-gcn-gat", "gat-gcn-gcn", "gcn-gat-gat"),

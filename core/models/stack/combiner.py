@@ -52,6 +52,7 @@ def _regress(scores: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, np.ndar
 
     An expert's matrix is a non-negative trust times the identity, lightly penalised, plus a free
     matrix, penalised more. With few patients the combiner thus falls back on a weighted vote.
+    scikit-learn's logistic regression has neither bounds nor a penalty for each weight.
     """
     patients, experts, classes = scores.shape
     flat, targets = scores.reshape(patients, experts * classes), np.eye(classes)[truth]

@@ -1,0 +1,1 @@
+"""What every part of Subtyper uses: errors, declared settings, and wording."""

@@ -1,0 +1,92 @@
+"""Settings, declared once for Python, the forms and the command line."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Annotated, Any, get_origin
+
+from .errors import InputError
+from .wording import listing
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a parameter means and which values it takes. Its type is that of its default.
+
+    `tries` are the other values that tuning may try. `label` and `flag` are its names on a page and on the
+    command line, where those do not follow from its own. `formerly` is the value for what was stored before
+    the setting existed.
+    """
+
+    default: Any
+    help: str
+    bounds: tuple[float, float] | None = None
+    choices: tuple[str, ...] = ()
+    tries: tuple[Any, ...] = ()
+    label: str = ""
+    flag: str = ""
+    formerly: Any = None
+
+    def check(self, name: str, value: object) -> None:
+        """Refuse a value that it does not take. Names, and lists of them, are checked where they are used."""
+        if self.default in (None, ()):
+            return
+        kind = type(self.default)
+        if self.choices:
+            valid, wanted = value in self.choices, f"one of {listing(self.choices, 10)}"
+        elif self.bounds:
+            low, high = self.bounds
+            valid = isinstance(value, int | float) and type(value) in (int, kind) and low <= value <= high
+            wanted = f"a {'whole ' if kind is int else ''}number from {low:,.10g} to {high:,.10g}"
+        else:
+            valid, wanted = type(value) is kind, "true or false" if kind is bool else "text"
+        if not valid:
+            raise InputError(f"The setting '{name}' must be {wanted}, not {value!r}.")
+
+
+def setting[T: (bool, int, float, str)](
+    default: T,
+    help: str,
+    bounds: tuple[float, float] | None = None,
+    choices: tuple[str, ...] = (),
+    tries: tuple[T, ...] = (),
+    formerly: T | None = None,
+) -> T:
+    """Declare a dataclass field that users may change."""
+    return field(
+        default=default,
+        metadata={"setting": Setting(default, help, bounds, choices, tries, formerly=formerly)},
+    )
+
+
+def settings_of(declaring: Any) -> dict[str, Setting]:
+    """The settings of a dataclass, or of an instance of one."""
+    return {item.name: item.metadata["setting"] for item in fields(declaring) if "setting" in item.metadata}
+
+
+def as_stored(declaring: Any, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Stored values of a dataclass's settings, with those of the settings that were added since."""
+    added = {
+        name: each.formerly for name, each in settings_of(declaring).items() if each.formerly is not None
+    }
+    return added | dict(values)
+
+
+def option(help: str, bounds: tuple[float, float] | None = None, **details: Any) -> Setting:
+    """Declare a function's parameter, as in `top: Annotated[int, option("How many.", (1, 9))] = 5`."""
+    return Setting(None, help, bounds, **details)
+
+
+def options_of(function: Callable[..., object]) -> dict[str, Setting]:
+    """The parameters of a function that were declared with `option`."""
+    return {
+        name: replace(parameter.annotation.__metadata__[0], default=parameter.default)
+        for name, parameter in inspect.signature(function).parameters.items()
+        if get_origin(parameter.annotation) is Annotated
+    }
+
+
+def check_settings(instance: Any) -> None:
+    """Refuse a dataclass whose settings hold a value that they do not take."""
+    for name, declared in settings_of(instance).items():
+        declared.check(name, getattr(instance, name))

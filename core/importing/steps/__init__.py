@@ -1,0 +1,1 @@
+"""The steps that every format shares. `../pipeline.py` puts them in order."""

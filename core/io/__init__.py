@@ -1,0 +1,1 @@
+"""The workspace, its locks and its bin, and files from the user or the web."""

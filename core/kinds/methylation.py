@@ -1,0 +1,33 @@
+"""DNA methylation, by gene or by probe."""
+
+import re
+
+from .kind import HIGHEST_LOG, Extent, Kind, Relation
+
+PROBE = re.compile(r"cg\d{6,}(_\w+)?|ch\.\w+\.\w+|rs\d+", re.IGNORECASE)
+CPG_GENE = "cpg-gene"
+
+
+def _likely_scale(found: Extent) -> str | None:
+    if found.least >= 0 and found.high <= 1.001:
+        return "beta"
+    if found.least >= 0 and found.low > HIGHEST_LOG and found.most <= 100:
+        return "percent"
+    if found.least < 0 and found.high <= HIGHEST_LOG:
+        return "m-values" if found.least < -1 else "as-is"  # LinkedOmics gives beta less a half.
+    return None
+
+
+METHYLATION = Kind(
+    name="methylation",
+    feature_names=PROBE,
+    hint="meth|cpg|450k|hm27|hm450|rrbs|dnam",
+    likely_scale=_likely_scale,
+    scales=("beta", "percent", "m-values", "as-is"),
+    probes=True,
+    # A feature is matched to the gene that it lies at, and acts on that.
+    relation=Relation(CPG_GENE, lambda matches, genes, databases: matches, both_ways=True),
+    title="Methylation",
+    shape="square",
+    mark="CpG",
+)

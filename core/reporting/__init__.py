@@ -1,0 +1,1 @@
+"""Tables to sentences, the methods text and the report."""

@@ -1,0 +1,86 @@
+"""A run's settings as a methods paragraph, and as the command that repeats it."""
+
+import shlex
+
+from ..common.settings import settings_of
+from ..common.wording import counted
+from ..io.storage import read_manifest
+from ..models.registry import entry, model_settings, title
+from ..runs.folder import Run
+from ..runs.settings import RunSettings
+
+CITATIONS = {
+    "scaling": "Guo, Pleiss, Sun and Weinberger (2017). On calibration of modern neural networks.",
+    "test": "Nadeau and Bengio (2003). Inference for the generalization error.",
+    "gradients": "Sundararajan, Taly and Yan (2017). Axiomatic attribution for deep networks.",
+}
+
+
+def command(run: Run) -> str:
+    """Gene lists are named as files, which `methods` spells out."""
+    settings = run.settings.originals()
+    words = ["subtyper", "train", f"--name={run.name} again"]
+    for option, names in ("model", settings.models), ("site", settings.sites), ("layer", settings.layers):
+        words += [f"--{option}={name}" for name in names]
+    lists = {
+        "genes": settings.genes and "genes.txt",
+        "without-genes": settings.without_genes and "without.txt",
+    }
+    words += [
+        f"--{name}={value}"
+        for name, value in {"holdout": settings.holdout, "study": settings.study, **lists}.items()
+        if value
+    ]
+    for name, declared in settings_of(RunSettings).items():
+        if (value := getattr(settings, name)) != declared.default and name != "scheduler":
+            words.append("--" + name.replace("_", "-") + ("" if value is True else f"={value}"))
+    for model, values in settings.parameters.items():
+        words += [
+            f"--set={model}.{name}={value}"
+            for name, value in values.items()
+            if value != model_settings(model)[name].default
+        ]
+    return shlex.join([*words, "--", settings.cohort])
+
+
+def methods(run: Run) -> tuple[str, list[str]]:
+    """The paragraph, and what its numbers in brackets refer to."""
+    settings, cohort, cited = run.settings, run.cohort(), list[str]()
+
+    def cite(source: str) -> str:
+        if not source:
+            return ""
+        cited.append(source)
+        return f" [{len(cited)}]"
+
+    layers = ", ".join(
+        f"{name} ({layer.values.shape[1]:,} features)" for name, layer in cohort.layers.items()
+    )
+    models = ", ".join(title(model) + cite(entry(model).citation) for model in settings.originals().models)
+    versions = ", ".join(
+        f"{name} {version}" for name, version in read_manifest(run.path / "run.json")["versions"].items()
+    )
+
+    def test() -> str:
+        if settings.protocol == "published" or len(run.splits) == 1:
+            return "a paired bootstrap over the test samples"
+        return f"the corrected resampled t-test{cite(CITATIONS['test'])}"
+
+    sentences = [
+        f"Classifiers of {len(run.classes)} classes were trained with Subtyper on {len(cohort):,} labelled "
+        f"samples, measured in {layers}.",
+        f"The models were {models}, in Subtyper's forms, whose departures from the papers its manual lists.",
+        f"They were tested on the same {counted(len(run.splits), 'split(s)')} ({settings.describe()}), with "
+        "a patient's samples kept together.",
+        "Standardisation, imputation, feature selection and early stopping used training samples only.",
+        f"Probabilities were temperature-scaled on held-out training samples{cite(CITATIONS['scaling'])}.",
+        f"Models were compared by {test()}, with Holm's adjustment." if len(settings.models) > 1 else "",
+        ""
+        if settings.study
+        else f"Markers are Integrated Gradients{cite(CITATIONS['gradients'])}, or else ablation.",
+    ]
+    if settings.genes:
+        sentences.append(f"Only these genes were used (genes.txt): {', '.join(settings.genes)}.")
+    if settings.without_genes:
+        sentences.append(f"These genes were left out (without.txt): {', '.join(settings.without_genes)}.")
+    return " ".join(filter(None, [*sentences, f"Versions: {versions}."])), cited

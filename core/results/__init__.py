@@ -1,0 +1,1 @@
+"""What is asked of a run: one function a table. `tables.py` lists them."""

@@ -1,0 +1,1 @@
+"""What fills a run: the detached worker, its jobs and the cluster."""

@@ -1,0 +1,1 @@
+"""Each page's tabs, in a folder named after the page."""

@@ -1,0 +1,142 @@
+"""The views of a model's ranked markers."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+import streamlit as st
+
+from core.explain.biomarkers import METHODS, TOP
+from core.figures import biomarkers as figures
+from core.knowledge.genes import match_genes
+from core.models.registry import entry
+from core.reporting import findings
+from core.results import markers
+from core.runs.folder import Run
+from pages.widgets.display import chart, finding, numbers, table
+from pages.widgets.downloads import download
+from pages.widgets.text import plain
+
+SHOWN, IN_HEAT_MAP = 10, 8
+COLUMNS = {
+    **numbers("%.3f", "score", "sd", "log_loss", "f1_drop"),
+    **numbers("%+.2f", "level"),
+    **dict.fromkeys(["model", "class", "list_overlap"]),
+    "stability": st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1),
+}
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Whose markers the page shows."""
+
+    run: Run
+    model: str
+    subtype: str
+    method: str
+
+
+def show_rankings(choice: Choice) -> None:
+    run, method = choice.run, METHODS[choice.method]
+    ranked = markers.biomarkers(run, [choice.model], choice.subtype, choice.method)
+    layers = {layer: rows for layer in run.layers if len(rows := ranked[ranked["layer"] == layer])}
+    strongest = max(layers, key=lambda layer: layers[layer]["score"].head(SHOWN).sum())
+    finding(findings.markers(choice.model, choice.subtype, strongest, layers[strongest]))
+    columns, clicked = st.columns(min(3, len(layers))), []
+    for place, (layer, rows) in enumerate(layers.items()):
+        with columns[place % len(columns)]:
+            st.markdown(f"**{plain(layer)}**")
+            if bar := chart(
+                figures.marker_bars(rows.head(SHOWN)).update_layout(showlegend=False, margin_t=0),
+                f"markers-{place}",
+                "The layer's strongest markers",
+                clickable=True,
+            ):
+                clicked += [rows.iloc[bar["y"]]] if bar["y"] < len(rows) else []
+            if pd.notna(shared := rows["list_overlap"].iloc[0]):
+                st.caption(f"Two folds share {shared:.0%} of their top lists.")
+    st.caption(
+        f"{method.title} {method.meaning}. A bar is the mean over patients that the model had not seen, and "
+        "the line ± one standard deviation between folds. A feature is :orange[**high**] or :blue[**low**] "
+        "in the subtype. Click a bar to see its values."
+    )
+    if wanted := st.text_input(
+        "Find a marker", placeholder="A symbol, an old symbol or part of a name", width=400
+    ).strip():
+        found = _search(ranked, wanted)
+        clicked += [row for _, row in found.head(1).iterrows()]
+        if found.empty:
+            st.info("No feature that this model uses has such a name.")
+        else:
+            table(found, "found", COLUMNS)
+    for number, marker in enumerate(clicked):
+        st.markdown(
+            f"**{plain(marker['symbol'])}** "
+            + plain(f"{marker['name']} ({marker['layer']}, rank {marker['rank']})")
+        )
+        values = run.cohort().layers[marker["layer"]].values[marker["feature"]]
+        chart(
+            figures.value_boxes(values, run.cohort().labels, run.classes),
+            f"values-{number}",
+            "The marker's values by subtype",
+        )
+    download(ranked, "biomarkers", "Download the whole ranking")
+
+
+def show_heat_map(choice: Choice) -> None:
+    run = choice.run
+    ranked = markers.biomarkers(run, [choice.model], None, choice.method)
+    layer = _choose_layer(run, ranked)
+    best = (
+        ranked[(ranked["layer"] == layer) & (ranked["rank"] <= IN_HEAT_MAP)]
+        .drop_duplicates("feature")
+        .head(80)
+    )
+    values = run.cohort().layers[layer].values[best["feature"]]
+    chart(
+        figures.marker_heat_map(values, best["symbol"].tolist(), run.cohort().labels, run.classes),
+        "heat-map",
+        "Top markers by patient",
+    )
+    st.caption(
+        f"Each subtype's top {IN_HEAT_MAP} markers, in standard deviations from the cohort's mean. A column "
+        "is a patient."
+    )
+    if len(weights := markers.layer_weights(run, choice.model)):
+        name = entry(choice.model).layer_weights
+        st.subheader(f"{name} by layer")
+        chart(
+            figures.layer_weight_bars(weights, run.classes, name),
+            "layer-weights",
+            f"{name} by layer and subtype",
+        )
+        st.caption(
+            "How much the model leans on each layer for a subtype's patients, ± one standard deviation "
+            "between folds."
+        )
+        download(weights, "layer-weights")
+
+
+def show_agreement(choice: Choice) -> None:
+    layer = _choose_layer(
+        choice.run, markers.biomarkers(choice.run, [choice.model], choice.subtype, choice.method)
+    )
+    ranks = markers.agreement(choice.run, choice.subtype, layer)
+    agreed = ranks.index[(ranks <= TOP).all(axis=1)]
+    finding(findings.agreement(agreed.tolist(), ranks.shape[1], TOP))
+    chart(figures.rank_grid(ranks), "agreement", "Each marker's rank by model and method")
+    st.caption("A number is a rank, and 1 is best. A blank means that the model did not select the feature.")
+    download(ranks.reset_index(), "agreement")
+
+
+def _choose_layer(run: Run, ranked: pd.DataFrame) -> str:
+    layers = [layer for layer in run.layers if (ranked["layer"] == layer).any()]
+    return st.selectbox("Layer", layers, key="marker-layer", persist_state="session", width=260)
+
+
+def _search(ranked: pd.DataFrame, wanted: str) -> pd.DataFrame:
+    """The gene of that name first, and then whatever holds the text."""
+    exact = ranked["symbol"].isin(match_genes([wanted])["symbol"])
+    partly = (ranked["feature"] + " " + ranked["symbol"] + " " + ranked["name"]).str.contains(
+        wanted, case=False, regex=False
+    )
+    return pd.concat([ranked[rows].sort_values("rank") for rows in (exact, partly & ~exact)])

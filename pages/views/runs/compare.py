@@ -1,0 +1,29 @@
+"""Several runs side by side."""
+
+import pandas as pd
+import streamlit as st
+
+from core.evaluation.metrics import summarise
+from core.figures.comparison import fold_plot
+from core.runs.folder import list_runs
+from pages.widgets import stored
+from pages.widgets.choices import choose_metric
+from pages.widgets.display import chart, table
+
+from .results import show_leaderboard, show_tests
+
+
+def compare_runs() -> None:
+    runs = {run.name: run for run in list_runs()[0] if run.finished_models()}
+    names = st.multiselect("Runs", list(runs), [name for name, run in runs.items() if not run.variants][:2])
+    if not names:
+        st.info("Choose runs that have a finished model, or start one under New run.")
+        return
+    scores = {name: stored.scores(runs[name]).assign(run=name) for name in names}
+    show_leaderboard(pd.concat(summarise(folds).assign(run=name) for name, folds in scores.items()), "runs")
+    about = [(name, runs[name].settings.describe(), runs[name].comment) for name in names]
+    table(pd.DataFrame(about, columns=["Run", "Settings", "Note"]), "run-settings")
+    metric = choose_metric(pd.concat(scores.values()))
+    chart(fold_plot(pd.concat(scores.values()), metric), "runs", "Each run's models on each test fold")
+    st.subheader("Is the gap real?")
+    show_tests(stored.comparisons([runs[name] for name in names], metric))

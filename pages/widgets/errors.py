@@ -1,0 +1,27 @@
+"""Errors that the user can mend, as a message in place of a traceback."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from core.common.errors import user_message
+
+from .text import plain
+
+
+def show_error(error: Exception) -> bool:
+    """Whether the error had a message for the user, which is then shown."""
+    if (message := user_message(error)) is not None:
+        st.error(plain(message))
+    return message is not None
+
+
+@contextmanager
+def showing_errors() -> Iterator[None]:
+    """Such an error ends the block, and leaves the rest of the page standing."""
+    try:
+        yield
+    except Exception as error:
+        if not show_error(error):
+            raise

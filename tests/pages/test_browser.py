@@ -1,0 +1,180 @@
+import re
+import subprocess
+import sys
+
+import pandas as pd
+import psutil
+from playwright.sync_api import expect
+
+from core.cohort.cohort import make_cohort
+from core.cohort.store import load_cohort, save_cohort
+from core.io.storage import ROOT
+from core.results import performance
+from core.runs.create import create_run
+from core.runs.folder import open_run
+from core.runs.settings import RunSettings
+from core.runs.status import status
+from core.worker import control
+from tests.synthetic import QUICK, tables
+
+
+def go(page, name):
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
+    expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
+
+
+def click(point):
+    """Plotly reports a click only on the point that the mouse has come to rest on."""
+    point.hover(force=True)
+    expect(point.page.locator(".hoverlayer .hovertext").first).to_be_visible()
+    point.click(force=True)
+
+
+def drawn(page, chart):
+    expect(page.locator(f".st-key-chart-{chart} .main-svg").first).to_be_visible()
+
+
+def test_a_run_launched_in_the_app_survives_a_refresh_and_fills_every_view(cohort, browser_page, serve):
+    save_cohort(cohort, "small")
+    page = browser_page
+    page.goto(f"{serve().address}/runs")
+    page.get_by_role("button", name="Cancel").click()  # The example run starts by itself.
+    expect(page.get_by_role("button", name="Resume")).to_be_visible()
+    assert status(open_run("example")).state == "cancelled"
+
+    page.get_by_role("tab", name="New run").click()
+    page.get_by_role("combobox", name="Cohort").click()
+    page.get_by_role("option", name="small", exact=True).click()
+    page.get_by_role("button", name="Start training").click()
+    expect(page.get_by_text(re.compile("Training on the (CPU|GPU)")).first).to_be_visible()
+    assert status(open_run("run 1")).active
+    page.reload()
+
+    expect(page.get_by_text("Finished: 24 of 24 fits done")).to_be_visible()
+    expect(page.get_by_text("of unseen patients correctly")).to_be_visible()
+    drawn(page, "folds")
+    drawn(page, "confusion")
+    expect(page.locator(".st-key-chart-folds .modebar-btn[data-title^=Download]")).to_be_attached()
+    click(page.locator(".st-key-chart-confusion .scatterlayer .point").first)
+    expect(page.get_by_role("heading", name="A called as A")).to_be_visible()
+    go(page, "Reliability")
+    drawn(page, "reliability")
+    page.get_by_role("tab", name="Deferring unsure calls").click()
+    drawn(page, "coverage")
+    go(page, "Biomarkers")
+    expect(page.locator(".st-key-chart-markers-0")).to_contain_text("ESR1")
+    expect(page.locator(".st-key-chart-subnetwork")).to_contain_text("ESR1")
+    click(page.locator(".st-key-chart-subnetwork .trace:has(.textpoint) .point").first)
+    expect(page.get_by_role("button", name="Showing the neighbourhood of")).to_be_visible()
+
+
+def test_6_the_app_listens_on_loopback_and_names_stay_text(browser_page, serve):
+    # The browser fixture fails the test if telemetry, or an image that a name asks for, goes to another host.
+    names = (
+        "![x](//example.invalid/a.png)",
+        "<a href='//example.invalid'>b</a>",
+        "**c** :red[d] $e$ :smile:",
+    )
+    layers, samples = tables(classes=names)
+    layers["<i>*layer*</i>"] = layers.pop("mirna")
+    save_cohort(make_cohort(layers, samples), names[0])
+    models = ("stack", "gcoanet")
+    quick = {model: QUICK[model] for model in models}
+    control.train("example", RunSettings(cohort=names[0], models=models, folds=2, parameters=quick))
+    page, server = browser_page, serve()
+    page.goto(server.address)
+    for name in names:
+        expect(page.get_by_role("link").filter(has_text=name)).to_be_visible()
+        expect(page.locator(".st-key-chart-classes")).to_contain_text(name)
+    go(page, "Biomarkers")
+    expect(page.get_by_role("heading", name=f"The {names[0]} subnetwork")).to_be_visible()
+    expect(page.get_by_text("<i>*layer*</i>").first).to_be_visible()
+    assert not page.locator("[href*='//example.invalid'], [src*='//example.invalid']").count()
+    sockets = psutil.Process(server.process.pid).net_connections()
+    assert {end.laddr.ip for end in sockets if end.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+
+
+def test_uploaded_files_become_a_cohort_after_a_question(own_copy, browser_page, serve, tmp_path):
+    layers, samples = tables()
+    (2 ** layers["mrna"].values).T.to_csv(tmp_path / "expression.csv", sep=";", decimal=",")
+    layers["methylation"].values.to_csv(tmp_path / "[assay].csv")
+    samples.to_csv(tmp_path / "sheet.csv")
+    page = browser_page
+    page.goto(f"{serve().address}/data")
+    page.get_by_role("tab", name="Import your files").click()
+    uploaders = page.locator("input[type=file]")
+    uploaders.nth(0).set_input_files([tmp_path / "expression.csv", tmp_path / "[assay].csv"])
+    uploaders.nth(1).set_input_files(tmp_path / "sheet.csv")
+    expect(page.get_by_text("names genes and runs from 0 to 1")).to_be_visible()
+    page.get_by_role("button", name="methylation", exact=True).click()
+    expect(page.get_by_text("90 samples in 2 layers")).to_be_visible()
+    page.get_by_role("button", name="Save cohort").click()
+    drawn(page, "cohort-by-batch")
+    page.get_by_role("button", name="Train on it").click()
+    expect(page.get_by_role("combobox", name="Cohort")).to_have_value("cohort 1")
+    saved = load_cohort("cohort 1")
+    assert [layer.recipe["scale"] for layer in saved.layers.values()] == ["linear", "beta"]
+
+
+def test_a_layer_is_switched_off_and_a_new_patient_is_scored(run, browser_page, serve, tmp_path):
+    page = browser_page
+    page.goto(f"{serve().address}/what_if?run=example")
+    page.locator(".st-key-shown-mrna label").first.click()
+    expect(page.get_by_text("From methylation + mirna")).to_be_visible()
+    page.get_by_role("tab", name="One patient").click()
+    page.get_by_role("tab", name="Evidence").click()
+    drawn(page, "evidence")
+    go(page, "Predict")
+    tables(patients=3, seed=9)[0]["mrna"].values[:1].T.to_csv(tmp_path / "patient.csv")
+    page.locator("input[type=file]").first.set_input_files(tmp_path / "patient.csv")
+    expect(page.get_by_text(re.compile("is called [ABC], at"))).to_be_visible()
+    drawn(page, "new-patient")
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name="Overview").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the report").click()
+    page.set_content(download.value.path().read_text("utf-8"))
+    expect(page.locator(".main-svg").first).to_be_visible()
+    expect(page.get_by_role("heading", name="Methods")).to_be_visible()
+
+
+def test_an_address_reopens_its_view_after_a_newer_run(own_copy, browser_page, serve):
+    page = browser_page
+    page.goto(f"{serve().address}/reliability?model=logistic")
+    expect(page.get_by_text("Logistic regression's confidence")).to_be_visible()
+    go(page, "Biomarkers")
+    page.get_by_role("combobox", name="Subtype").click()
+    page.get_by_role("option", name="B", exact=True).click()
+    expect(page.get_by_role("heading", name="The B subnetwork")).to_be_visible()
+    page.get_by_role("tab", name="Agreement").click()
+    drawn(page, "agreement")
+    address = page.url
+
+    create_run("newer", RunSettings(cohort="small"))
+    page.goto("about:blank")
+    page.goto(address)
+    drawn(page, "agreement")
+    expect(page.get_by_role("combobox", name="Run")).to_have_value("example")
+    expect(page.get_by_role("combobox", name="Model")).to_have_value("Logistic regression")
+    expect(page.get_by_role("combobox", name="Subtype")).to_have_value("B")
+
+
+def test_two_tabs_and_the_command_line_train_at_once(own_copy, browser_page, serve):
+    address = f"{serve().address}/runs?runs-tab=New+run"
+    tabs = {"first": browser_page, "second": browser_page.context.new_page()}
+    for name, page in tabs.items():
+        page.goto(address)
+        page.get_by_role("textbox", name="Name").fill(name)
+        page.get_by_role("combobox", name="Cohort").click()
+        page.get_by_role("option", name="small", exact=True).click()
+        for model in "stack", "gcoanet", "mogola":
+            page.locator(f".st-key-new-model-{model} label").first.click()
+        expect(page.get_by_text("Together, about 1 s")).to_be_visible()
+    train = [sys.executable, "-m", "core.cli", "train", "small", "--name", "third", "--model", "logistic"]
+    with subprocess.Popen(train, cwd=ROOT, stdout=subprocess.DEVNULL) as command:
+        for page in tabs.values():
+            page.get_by_role("button", name="Start training").click()
+    assert command.returncode == 0
+    for name, page in tabs.items():
+        expect(page.get_by_text("Finished: 6 of 6 fits done")).to_be_visible()
+        expect(page.get_by_role("combobox", name="Run")).to_have_value(name)
+        pd.testing.assert_frame_equal(*(performance.predictions(open_run(each)) for each in (name, "third")))
