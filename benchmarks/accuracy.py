@@ -148,7 +148,7 @@ def subnetwork_rows(run: Run) -> Iterable[dict[str, object]]:
         table = markers.subnetwork_summary(run, budget)
         edges = markers.subnetwork(run, "HER2-enriched", budget=budget).edges
         yield {
-            "Edges": f"{table['edges'].mean():.0f}" + " (default)" * (budget is None),
+            "Edges": f"{table['edges'].mean():.0f}" + " (default)" * (budget == 0),
             "Edges that two folds share": f"{table['edge_overlap'].mean():.2f}",
             "Nodes": f"{table['node_overlap'].mean():.2f}",
             "Classes that beat the degree null": f"{(table['null_p'] < LEVEL).sum()} of {len(table)}",

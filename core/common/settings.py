@@ -1,7 +1,7 @@
 """Settings, declared once for Python, the forms and the command line."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from typing import Annotated, Any, get_origin
 
@@ -14,8 +14,7 @@ class Setting:
     """What a parameter means and which values it takes. Its type is that of its default.
 
     `tries` are the other values that tuning may try. `label` and `flag` are its names on a page and on the
-    command line, where those do not follow from its own. `formerly` is the value for what was stored before
-    the setting existed.
+    command line, where those do not follow from its own.
     """
 
     default: Any
@@ -25,7 +24,6 @@ class Setting:
     tries: tuple[Any, ...] = ()
     label: str = ""
     flag: str = ""
-    formerly: Any = None
 
     def check(self, name: str, value: object) -> None:
         """Refuse a value that it does not take. Names, and lists of them, are checked where they are used."""
@@ -50,26 +48,14 @@ def setting[T: (bool, int, float, str)](
     bounds: tuple[float, float] | None = None,
     choices: tuple[str, ...] = (),
     tries: tuple[T, ...] = (),
-    formerly: T | None = None,
 ) -> T:
     """Declare a dataclass field that users may change."""
-    return field(
-        default=default,
-        metadata={"setting": Setting(default, help, bounds, choices, tries, formerly=formerly)},
-    )
+    return field(default=default, metadata={"setting": Setting(default, help, bounds, choices, tries)})
 
 
 def settings_of(declaring: Any) -> dict[str, Setting]:
     """The settings of a dataclass, or of an instance of one."""
     return {item.name: item.metadata["setting"] for item in fields(declaring) if "setting" in item.metadata}
-
-
-def as_stored(declaring: Any, values: Mapping[str, Any]) -> dict[str, Any]:
-    """Stored values of a dataclass's settings, with those of the settings that were added since."""
-    added = {
-        name: each.formerly for name, each in settings_of(declaring).items() if each.formerly is not None
-    }
-    return added | dict(values)
 
 
 def option(help: str, bounds: tuple[float, float] | None = None, **details: Any) -> Setting:

@@ -142,7 +142,7 @@ MODELS = {
         3,
     ),
     "mosgat": _comparator(
-        "Deep", "MOSGAT", "Graph attention, confidence and self-attention.", "mosgat:Mosgat", "Mosgat", 4
+        "Deep", "MOSGAT", "Graph attention, confidence and self-attention.", "mosgat:Mosgat", "Graph", 4
     ),
     "supreme": _comparator(
         "Deep", "SUPREME", "All features on each layer's patient graph.", "supreme:Supreme", "Graph", 4

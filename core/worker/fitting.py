@@ -11,7 +11,6 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from ..cohort.cohort import Cohort
-from ..common.settings import as_stored
 from ..common.wording import listing
 from ..evaluation.splits import shuffled_labels
 from ..evaluation.subsets import subset_key
@@ -32,8 +31,7 @@ def run_fit(run: Run, fit: Fit, device: DeviceChoice) -> None:
     """Train, test and explain one fit, and store it."""
     settings, started = run.settings, time.perf_counter()
     seed = settings.seed + 1000 * fit.repeat + fit.fold
-    make = estimator(fit.model)
-    model = make(seed=seed, device=device, **as_stored(make, settings.parameters[fit.model]))
+    model = estimator(fit.model)(seed=seed, device=device, **settings.parameters[fit.model])
     # One thread a fit: sums then round the same way however many fits run side by side.
     torch.set_num_threads(1)
     run.losses_file(fit).parent.mkdir(exist_ok=True)

@@ -8,7 +8,6 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 from torch.testing import assert_close
 
-from core.io.storage import read_json, write_json
 from core.models.blocks import SelfAttention, Vcdn
 from core.models.comparators import (
     cf,
@@ -29,8 +28,6 @@ from core.models.comparators.boosting import Xgboost
 from core.models.comparators.graphs import PatientGraph
 from core.models.comparators.settings import GraphSettings
 from core.models.comparators.sparse_linear import ElasticNet, Lasso
-from core.models.registry import estimator
-from tests.synthetic import quick
 
 SMALL = GraphSettings(width=2, dropout=0.0)
 BOTH, FIRST = torch.tensor([[True, True]]), torch.tensor([[True, False]])
@@ -151,13 +148,3 @@ def test_mobrca_pools_each_features_own_vector():
     network = filled(mobrca_net.MobrcaNetNetwork([2], 1, SMALL), 0)
     network.embeddings[0].data = torch.eye(2)[:, None]
     assert_close(network.embed(VALUES[:1])[0], torch.tensor([[0.5, 1]]) * 2**0.5)
-
-
-def test_a_mosgat_stored_before_it_had_residuals_predicts_as_it_did(cohort, tmp_path):
-    model = estimator("mosgat")(device="cpu", residual=False, **quick("mosgat")).fit(cohort)
-    model.save(tmp_path)
-    stored = read_json(tmp_path / "model.json")
-    del stored["parameters"]["residual"]
-    write_json(tmp_path / "model.json", stored)
-    loaded = type(model).load(tmp_path, cohort, "cpu")
-    np.testing.assert_array_equal(loaded.predict_proba(cohort), model.predict_proba(cohort))

@@ -130,9 +130,11 @@ def test_it_trains_on_ragged_data(name, unseen):
 
 
 def test_it_trains_on_two_classes_in_one_layer_of_any_kind(name):
-    layers, samples = tables(classes=("no", "yes"))
+    layers, samples = tables(patients=320, classes=("no", "yes"))
     cohort = make_cohort({"protein": replace(layers["mrna"], kind="other")}, samples)
-    assert accuracy(build(name).fit(cohort.take(cohort.ids[:60])), cohort.take(cohort.ids[60:])) > 0.85
+    # Among fewer, a patient's nearest neighbour is often of the other class, and a GAT blends the two.
+    training, test = cohort.take(cohort.ids[:120]), cohort.take(cohort.ids[120:])
+    assert accuracy(build(name).fit(training), test) > 0.85
 
 
 def test_what_it_cannot_use_is_refused_with_the_cause(name, model, cohort):

@@ -1,7 +1,6 @@
 """MOSGAT (Wu and others, 2024): a GAT for each layer, weighed by confidence and joined by self-attention.
 
-Departures: it trains in one stage, and the self-attention has a residual connection. So has each GAT layer:
-its attention cannot tell a patient from her neighbour, and would blend her with one of another class.
+Departures: it trains in one stage, and the self-attention has a residual connection.
 """
 
 from collections.abc import Sequence
@@ -16,17 +15,16 @@ from ..geometric import GATConv
 from ..modules import module_list
 from .deep import layer_loss
 from .graphs import GraphDeep, GraphMethod, PatientGraph
-from .settings import MosgatSettings
+from .settings import GraphSettings
 
 HEADS = 4
 
 
 class Gat(nn.Module):
-    def __init__(self, features: int, settings: MosgatSettings) -> None:
+    def __init__(self, features: int, settings: GraphSettings) -> None:
         super().__init__()
         self.convolutions = nn.ModuleList(
-            GATConv(size, settings.width, add_self_loops=False, residual=settings.residual)
-            for size in (features, settings.width)
+            GATConv(size, settings.width, add_self_loops=False) for size in (features, settings.width)
         )
         self.dropout = nn.Dropout(settings.dropout / 2)
 
@@ -37,7 +35,7 @@ class Gat(nn.Module):
 
 
 class MosgatNetwork(GraphMethod):
-    def __init__(self, graphs: Sequence[PatientGraph], classes: int, settings: MosgatSettings) -> None:
+    def __init__(self, graphs: Sequence[PatientGraph], classes: int, settings: GraphSettings) -> None:
         super().__init__(graphs)
         self.encoders = module_list(Gat(size, settings) for size in self.sizes)
         self.confidences = module_list(Confidence(settings.width, classes) for _ in graphs)
@@ -61,5 +59,5 @@ class MosgatNetwork(GraphMethod):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Mosgat(MosgatSettings, GraphDeep):
+class Mosgat(GraphDeep):
     method = MosgatNetwork

@@ -89,13 +89,6 @@ class GraphSettings(DeepSettings):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class MosgatSettings(GraphSettings):
-    residual: bool = setting(
-        True, "Give a patient's own values a weight matrix of their own in each round.", formerly=False
-    )
-
-
-@dataclass(kw_only=True, eq=False, repr=False)
 class MobrcaSettings(DeepSettings):
     features: int = setting(
         200, "Features kept of each layer, chosen for each class in turn.", (1, 1_000_000), tries=(100, 500)
