@@ -66,6 +66,5 @@ def _layers_in(path: Path) -> list[Proposal]:
 
 def _has_labels(path: Path) -> bool:
     with Source(path) as source:
-        return next(each.has_labels for each in FORMATS if each.has_labels and each.recognises(source))(
-            source
-        )
+        has_labels = next(each.has_labels for each in FORMATS if each.has_labels and each.recognises(source))
+        return has_labels(source)

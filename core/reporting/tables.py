@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ..common.wording import with_spread
-from ..evaluation.metrics import METRICS
+from ..evaluation.metrics import METRICS, ranking
 from ..models.registry import title
 
 
@@ -28,7 +28,7 @@ def leaderboard(summary: pd.DataFrame) -> pd.DataFrame:
     keys = [key for key in ("run", "model") if key in summary]
     cells = summary.assign(cell=[with_spread(*pair) for pair in summary[["mean", "sd"]].to_numpy()])
     metrics = [name for name in METRICS if name in set(summary["metric"])]
-    order = summary[summary["metric"] == "accuracy"].sort_values("mean", ascending=False, kind="stable")[keys]
+    order = ranking(summary)[keys]
     table = order.merge(cells.pivot(index=keys, columns="metric", values="cell")[metrics].reset_index())
     titles = {"run": "Run", "model": "Model", **{name: metric.title for name, metric in METRICS.items()}}
     return table.assign(model=table["model"].map(title)).rename(columns=titles)
