@@ -129,12 +129,20 @@ def test_it_trains_on_ragged_data(name, unseen):
     assert all(word in " ".join(model.notes_) for word in ("'MET'", "'rare'"))
 
 
-def test_it_trains_on_two_classes_in_one_layer_of_any_kind(name):
-    layers, samples = tables(patients=320, classes=("no", "yes"))
+def two_class_accuracy(name, training, test):
+    layers, samples = tables(patients=training + test, classes=("no", "yes"))
     cohort = make_cohort({"protein": replace(layers["mrna"], kind="other")}, samples)
-    # Among fewer, a patient's nearest neighbour is often of the other class, and a GAT blends the two.
-    training, test = cohort.take(cohort.ids[:120]), cohort.take(cohort.ids[120:])
-    assert accuracy(build(name).fit(training), test) > 0.85
+    return accuracy(build(name).fit(cohort.take(cohort.ids[:training])), cohort.take(cohort.ids[training:]))
+
+
+def test_it_trains_on_two_classes_in_one_layer_of_any_kind(name):
+    assert two_class_accuracy(name, training=120, test=200) > 0.85
+
+
+def test_it_learns_from_sixty_patients(name):
+    # Among so few, a patient's nearest neighbour is often of the other class, and a GAT blends the two.
+    least = 0.75 if name == "mosgat" else 0.85
+    assert two_class_accuracy(name, training=60, test=30) > least
 
 
 def test_what_it_cannot_use_is_refused_with_the_cause(name, model, cohort):
