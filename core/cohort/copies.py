@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ..kinds import KINDS
 from .cohort import Cohort, Layer
 
 FEWEST_FEATURES, MOST_FEATURES = 20, 1000
 # A copy's squared distance is under this share of the squared distance to the fifth nearest sample.
 CLOSENESS, NEIGHBOUR = 0.1, 5
+MOST_ALIKE = 0.5
 BLOCK = 1000
 COPIES = "near copies"
 
@@ -32,6 +34,9 @@ def near_copies(cohort: Cohort) -> pd.DataFrame:
     for name, layer in cohort.layers.items():
         scores, ids = standard_scores(layer), layer.values.index
         if scores.shape[1] < FEWEST_FEATURES or len(scores) <= 2 * NEIGHBOUR:
+            continue
+        # Where most values are alike, as among mutations, strangers who share the few others look the same.
+        if not KINDS[layer.kind].levels or (scores == np.median(scores, axis=0)).mean() > MOST_ALIKE:
             continue
         lengths = np.square(scores).sum(axis=1)
         for start in range(0, len(scores), BLOCK):

@@ -1,4 +1,4 @@
-"""The prior graph between a cohort's features: gene–CpG and miRNA→gene edges."""
+"""The prior graph between a cohort's features: from CpGs, miRNAs, proteins and alterations to genes."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ def build_graph(
 ) -> PriorGraph:
     """Link the features of layers, given as `{layer: (kind, feature names)}`, by identifier.
 
-    For a methylation layer that is not named by gene, `loci` has rows of `feature, entrez, database`.
+    For a layer whose features' names do not tell their genes, `loci` has rows of `feature, entrez, database`.
     `databases` are those of the miRNA targets.
     """
     matches = {}
@@ -54,7 +54,7 @@ def build_graph(
     edges = [pd.DataFrame(columns=[*EDGE_KEY, "database"], dtype="str")]
     for source, target in product(layers, repeat=2):
         relation = KINDS[layers[source][0]].relation
-        if relation is None or not KINDS[layers[target][0]].regulated:
+        if relation is None or source == target or not KINDS[layers[target][0]].regulated:
             continue
         links = relation.links(matches[source], matches[target]["entrez"], databases)
         links = links.assign(relation=relation.name)

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
 from typing import Annotated, Any, get_origin
 
 from .errors import InputError
@@ -76,3 +77,15 @@ def check_settings(instance: Any) -> None:
     """Refuse a dataclass whose settings hold a value that they do not take."""
     for name, declared in settings_of(instance).items():
         declared.check(name, getattr(instance, name))
+
+
+def as_tuple(value: Any) -> tuple[Any, ...]:
+    """Any list as a tuple. A lone name, path or number is one item, and not its letters."""
+    return (value,) if isinstance(value, str | Path | int) else tuple(value)
+
+
+def settle_lists(instance: Any) -> None:
+    """Make a tuple of each field of a frozen dataclass that is declared as one."""
+    for item in fields(instance):
+        if get_origin(item.type) is tuple:
+            object.__setattr__(instance, item.name, as_tuple(getattr(instance, item.name)))

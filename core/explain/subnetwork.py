@@ -120,7 +120,7 @@ def choose_edges(
     order = np.argsort(-scores * evidence[ends[1]].clip(min=1e-9), kind="stable")[: np.count_nonzero(scores)]
     genes = np.unique(ends[1, order])
     anchors = genes[np.argsort(-evidence[genes], kind="stable")][: min(ANCHORS, budget // 4)]
-    first = ~pd.Index(ends[1, order] * 2 + relations[order]).duplicated() & np.isin(
+    first = ~pd.Index(ends[1, order] * (relations.max() + 1) + relations[order]).duplicated() & np.isin(
         ends[1, order], anchors[evidence[anchors] > 0]
     )
     order, places = np.concatenate([order[first], order[~first]]), np.arange(len(order))

@@ -82,7 +82,7 @@ COHORTS = {
             (
                 LayerRequest("mrna", (Path("data_mrna_illumina_microarray.txt"),), kind="mrna", scale="log"),
                 LayerRequest("methylation", (Path("data_methylation_promoters_rrbs.txt"),), scale="as-is"),
-                LayerRequest("copy number", (Path("data_cna.txt"),), kind="other", scale="as-is"),
+                LayerRequest("copy number", (Path("data_cna.txt"),), kind="copy-number", scale="as-is"),
             ),
             (Path("data_clinical_sample.txt"), Path("data_clinical_patient.txt")),
             drop=("NC",),

@@ -1,22 +1,27 @@
 """From files to a cohort, step by step. Nothing here writes to the workspace."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from ..cohort.cohort import Cohort, make_cohort
 from ..cohort.copies import keep_copies_together
 from ..cohort.report import Report
 from .grid import Grid
-from .reading import read_layer, read_sheets
+from .proposals import spelt_out
+from .reading import read_layer, read_sheets, same_table
 from .request import ImportRequest, LayerRequest
 from .steps.graph import link_features
 from .steps.layers import build_layers
 from .steps.matching import Matched, match_samples
-from .steps.orientation import orient
+from .steps.measurements import measurements
+from .steps.patients import find_patients
 from .steps.sample_sheet import describe_samples
 from .steps.samples import possible_ids
+from .steps.wide import split_wide
 
 
 def import_cohort(request: ImportRequest) -> Cohort:
+    request = replace(request, layers=tuple(spelt_out(request.layers)))
     return finish(match_files(request), request)
 
 
@@ -24,9 +29,21 @@ def match_files(request: ImportRequest, read: Callable[[LayerRequest], Grid] = r
     """The steps before any choice about the labels. `read` lets a caller keep parsed files between tries."""
     request.check()
     report = Report()
-    sheets = read_sheets(request.labels, request.labels_part)
+    matrices, sheets, others = {}, [], []
+    for path in request.labels:
+        own = [layer for layer in request.layers if same_table(path, request.labels_part, layer)]
+        for layer in own:
+            matrices[layer.name], sheet = split_wide(read(layer), layer, request, report)
+        if own:
+            sheets.append(sheet)
+        else:
+            others.append(path)
+    sheets += read_sheets(others, request.labels_part, request.sample_column)
     known = possible_ids(sheets)
-    matrices = {layer.name: orient(read(layer), layer, known, report) for layer in request.layers}
+    for layer in request.layers:
+        if layer.name not in matrices:
+            matrices[layer.name] = measurements(read(layer), layer, known, report)
+    matrices = {layer.name: matrices[layer.name] for layer in request.layers}
     return match_samples(matrices, sheets, known, request.keep_normals, report)
 
 
@@ -36,6 +53,7 @@ def finish(matched: Matched, request: ImportRequest) -> Cohort:
     report = matched.report.copy()
     samples, roles, answers = describe_samples(matched, request, report)
     built = build_layers(matched, samples["label"], answers, request, report)
-    graph = link_features(built, read_sheets(request.edges), request, report)
     layers = {name: each.layer for name, each in built.items()}
+    samples["patient"] = find_patients(samples, roles, layers, request, report)
+    graph = link_features(built, read_sheets(request.edges), request, report)
     return keep_copies_together(make_cohort(layers, samples, report, graph, roles))

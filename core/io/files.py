@@ -36,6 +36,21 @@ def signature(path: Path) -> bytes:
     return start
 
 
+def first_bytes(path: Path) -> bytes:
+    """Enough of a file's content, unpacked, to tell its format. A zip of several files gives its own."""
+    if (start := signature(path)).startswith(ZIP):
+        with readable(path), zipfile.ZipFile(path) as archive:
+            if len(zip_members(archive)) != 1:
+                return start
+    with open_bytes(path, buffer=512) as stream:
+        return stream.read(512)
+
+
+def zip_members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    """The files in it, less the ones that macOS adds."""
+    return [item for item in archive.infolist() if not item.is_dir() and "__MACOSX" not in item.filename]
+
+
 def check_size(path: Path, size: float, limit: int = MOST_BYTES) -> None:
     """Refuse a file that unpacks to more bytes than the limit."""
     if size > limit:
@@ -46,7 +61,7 @@ def check_size(path: Path, size: float, limit: int = MOST_BYTES) -> None:
 
 
 @contextmanager
-def open_bytes(path: Path, limit: int = MOST_BYTES) -> Iterator[io.BufferedReader]:
+def open_bytes(path: Path, limit: int = MOST_BYTES, buffer: int = 2**20) -> Iterator[io.BufferedReader]:
     """The content of a plain, gzip, bzip2 or xz file, or of a zip archive that holds one file."""
     start = signature(path)
     with readable(path), ExitStack() as stack:
@@ -57,7 +72,7 @@ def open_bytes(path: Path, limit: int = MOST_BYTES) -> Iterator[io.BufferedReade
         for magic, opener in _OPENERS.items():
             if start.startswith(magic):
                 stream = stack.enter_context(opener(file))
-        yield io.BufferedReader(_Metered(path, file, stream, limit), 2**20)
+        yield io.BufferedReader(_Metered(path, file, stream, limit), buffer)
 
 
 @contextmanager
@@ -102,7 +117,7 @@ def expected_size(text: io.TextIOWrapper) -> float:
 
 
 def _only_member(path: Path, archive: zipfile.ZipFile) -> IO[bytes]:
-    members = [item for item in archive.infolist() if not item.is_dir() and "__MACOSX" not in item.filename]
+    members = zip_members(archive)
     if len(members) != 1 or members[0].flag_bits & 1:
         held = listing(item.filename for item in members)
         raise InputError(f"{path.name} is an archive of {held or 'nothing'}. Unpack it and give the files.")

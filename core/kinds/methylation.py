@@ -2,7 +2,7 @@
 
 import re
 
-from .kind import HIGHEST_LOG, Extent, Kind, Relation
+from .kind import HIGHEST_LOG, Extent, Kind, Relation, same_gene
 
 PROBE = re.compile(r"cg\d{6,}(_\w+)?|ch\.\w+\.\w+|rs\d+", re.IGNORECASE)
 CPG_GENE = "cpg-gene"
@@ -21,12 +21,12 @@ def _likely_scale(found: Extent) -> str | None:
 METHYLATION = Kind(
     name="methylation",
     feature_names=PROBE,
-    hint="meth|cpg|450k|hm27|hm450|rrbs|dnam",
+    hint=r"methyl|\bmeth(?!od)|cpg|450k|hm27|hm450|rrbs|dnam",
+    possible=lambda found: found.typical <= 100,
     likely_scale=_likely_scale,
     scales=("beta", "percent", "m-values", "as-is"),
     probes=True,
-    # A feature is matched to the gene that it lies at, and acts on that.
-    relation=Relation(CPG_GENE, lambda matches, genes, databases: matches, both_ways=True),
+    relation=Relation(CPG_GENE, same_gene, both_ways=True, listed=True),
     title="Methylation",
     shape="square",
     mark="CpG",

@@ -28,13 +28,13 @@ MIRNA = Kind(
     feature_names=re.compile(
         r"(hsa[-_.])?(mir|let)[-_.].*|hsa[-_.]?(mir|let).*|MI(MAT)?\d{7}", re.IGNORECASE
     ),
-    hint="mir|micro[-_ ]?rna",
+    hint=r"mi ?rna|\bmir(s|seq|nome)?\b|micro ?rna",
     match=match_mirnas,
     identifier="mature_acc",
     likely_scale=MRNA.likely_scale,
     scales=MRNA.scales,
     blanks_may_be_zero=True,  # Xena leaves a miRNA that was not detected blank.
-    relation=Relation(MIRNA_GENE, _targets),
+    relation=Relation(MIRNA_GENE, _targets, listed=True),
     title="miRNA",
     shape="diamond",
 )

@@ -1,12 +1,14 @@
-"""Any other assay, such as protein or copy number. Its features may name genes, but have no edges."""
+"""Any other assay, such as metabolites. Its features may name genes, but have no edges."""
 
 from .kind import LOWEST_LINEAR, Extent, Kind
 
+# Values of this size are an instrument's intensities.
+INTENSITY = 10_000
+
 
 def _likely_scale(found: Extent) -> str:
-    return "linear" if found.least >= 0 and found.low > LOWEST_LINEAR and found.skewed else "as-is"
+    unlogged = found.low > INTENSITY or (found.low > LOWEST_LINEAR and found.skewed)
+    return "linear" if found.least >= 0 and unlogged else "as-is"
 
 
-OTHER = Kind(
-    name="other", hint="prot|rppa|cnv|cna|copy|gistic|mutat|metabol|lipid", likely_scale=_likely_scale
-)
+OTHER = Kind(name="other", hint=r"metabol|lipid", likely_scale=_likely_scale)

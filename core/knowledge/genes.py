@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+import numpy as np
 import pandas as pd
+from scipy.special import bdtrc
 
 from .tables import table
 
@@ -21,6 +23,28 @@ def match_genes(features: Sequence[str]) -> pd.DataFrame:
     matches = pd.DataFrame(found, columns=["feature", "entrez"])
     matches = matches.astype({"feature": "str", "entrez": "int64"})
     return matches.merge(table("genes")[["entrez", "symbol", "name"]], on="entrez")
+
+
+def is_symbol(name: str) -> bool:
+    """Whether a name is a gene's present symbol. Many words, such as RACE and PID, are old ones."""
+    return name in _symbols()
+
+
+def chance_of_entrez(numbers: Sequence[int]) -> tuple[float, float]:
+    """The share of these numbers that are Entrez ids, and the chance that so many would be by accident.
+
+    Most small numbers are some gene's id, so each is compared with the numbers around it.
+    """
+    known = table("genes")["entrez"].to_numpy()
+    given = np.unique(np.array(numbers, dtype=np.int64))
+    hits = np.isin(given, known).sum()
+    around = np.isin(given[:, None] + np.delete(np.arange(-10, 11), 10), known).mean()
+    return hits / len(given), float(bdtrc(hits - 1, len(given), around))
+
+
+@cache
+def _symbols() -> frozenset[str]:
+    return frozenset(table("genes")["symbol"].tolist())
 
 
 def _entrez(feature: str) -> int | None:

@@ -8,7 +8,8 @@ import streamlit as st
 from core.common.errors import AmbiguityError
 from core.common.settings import settings_of
 from core.importing.grid import Grid
-from core.importing.reading import propose_layers, read_layer
+from core.importing.proposals import propose_layers
+from core.importing.reading import read_layer
 from core.importing.request import AUTO, LayerRequest
 
 from .controls import controls

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from core.cohort.cohort import Layer, make_cohort
 from core.cohort.example import read_example
 from core.importing.pipeline import import_cohort
-from core.importing.reading import propose_labels, propose_layers
+from core.importing.proposals import propose_labels, propose_layers
 from core.importing.request import ImportRequest, LayerRequest
 from tests.importing import layouts
 from tests.importing.conftest import said

@@ -12,6 +12,8 @@ from pyarrow import csv
 from ...common.errors import AmbiguityError
 
 _BLANKS = ["", "NA", "N/A", "NaN", "NULL", "null", "na", "n/a", "#N/A", "<NA>", "-", "--", "'--", ".", "?"]
+# Spectronaut writes this for a protein that it did not identify in a run.
+_BLANKS += ["Filtered"]
 MISSING = re.compile(
     "|".join(map(re.escape, _BLANKS)) + r"|\[[a-z ]+\]|missing|unknown|n\.[ad]\.?", re.IGNORECASE
 )
@@ -25,6 +27,11 @@ def is_text(cell: str) -> bool:
     return not (NUMBER.fullmatch(cell) or MISSING.fullmatch(cell))
 
 
+def number_cells(numbers: np.ndarray) -> list[str]:
+    """Numbers as they would be written in a file: a gap is blank, and 1.0 is 1."""
+    return ["" if np.isnan(number) else np.format_float_positional(number, trim="-") for number in numbers]
+
+
 @dataclass(frozen=True)
 class NumberStyle:
     """`grouped` says that the mark which is not the decimal one sets off thousands."""
@@ -32,8 +39,8 @@ class NumberStyle:
     comma: bool
     grouped: bool
 
-    def parse(self, cells: str) -> tuple[np.ndarray, int | None]:
-        """The numbers in text that has a cell on each line, and the place of the first that is not one.
+    def parse(self, cells: str) -> tuple[np.ndarray, np.ndarray]:
+        """The numbers in text that has a cell on each line, and the places of the cells that are none.
 
         Parsing a table as one long column costs the same however many columns it has.
         """
@@ -57,7 +64,10 @@ class NumberStyle:
             blank = text.str.fullmatch(MISSING.pattern + r"|nd|none|,", case=False).to_numpy(dtype=bool)
             bad = np.isnan(numbers) & ~blank
         wrong = np.flatnonzero(bad | (np.abs(numbers) > np.finfo(np.float32).max))
-        return (numbers, int(wrong[0])) if len(wrong) else (numbers.astype(np.float32), None)
+        with np.errstate(over="ignore"):
+            numbers = numbers.astype(np.float32)
+        numbers[wrong] = np.nan
+        return numbers, wrong
 
 
 def number_style(cells: Iterable[str], separator: str, decimal: str, file: str, layer: str) -> NumberStyle:

@@ -4,15 +4,18 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
+
+import pandas as pd
 
 from ...common.errors import InputError
 from ...io.files import ENCODINGS, MOST_BYTES, expected_size, open_text
+from ..vocabulary import ID_NAME
 from .workbook import is_workbook, sheet_text
 
 SEPARATORS = "\t;,| "
@@ -20,11 +23,6 @@ LONGEST_LINE = 2**26
 HEAD_LINES, HEAD_CHARACTERS = 60, 2**19
 COMMENT = re.compile(r'\s*"?[#!]')
 _BLANK = re.compile(r'[\s,;|"]*$')
-ID_NAME = re.compile(
-    r"(sample|patient|case|subject|gene|feature|probe|mirna|attrib)s?[ _.]?(id|name|symbol)?|id(_ref)?"
-    r"|barcode|hybridization ref|hugo_symbol",
-    re.IGNORECASE,
-)
 Line = tuple[int, str]
 
 
@@ -48,14 +46,53 @@ class Table:
         """Split the line just taken from `lines`. A quoted cell may run on into the next."""
         return next(_reader(chain([line], (more for _, more in self.lines)), self.separator))
 
+    def all_rows(self) -> list[list[str]]:
+        """Every row from the top of a small file, for a format that finds its own header."""
+        below = [[cell.strip() for cell in self.cells(line)] for _, line in self.lines]
+        return [*self.above, self.header, *below]
+
+    def with_rows(self, header: list[str], rows: list[list[str]]) -> Self:
+        """The table that such a format found. `rows` are numbered from the header."""
+        lines = ((number, self.line_of(row)) for number, row in enumerate(rows, start=2))
+        return replace(self, above=[], header=header, head=rows[:HEAD_LINES], lines=lines)
+
+    def under(self, header: list[str]) -> Self:
+        """For a file that has no header, so that what was taken for one is its first row."""
+        lines = chain([(1, self.line_of(self.header))], self.lines)
+        return replace(self, header=header, head=[self.header, *self.head], lines=lines)
+
+    def line_of(self, cells: list[str]) -> str:
+        """The reverse of `cells`."""
+        line = io.StringIO()
+        csv.writer(line, delimiter=self.separator, lineterminator="\n").writerow(cells)
+        return line.getvalue()
+
+    def read_cells(self, places: Sequence[int] | None = None) -> pd.DataFrame:
+        """The rows below the header as text: every column, or those at these places."""
+        width, rows = len(self.header), []
+        places = range(width) if places is None else places
+        for number, line in self.lines:
+            cells = [cell.strip() for cell in self.cells(line)]
+            if cells == self.header or (COMMENT.match(line) and len(cells) != width):
+                continue
+            if any(cells[width:]):
+                raise InputError(
+                    f"{self.name}, line {number:,}, has {len(cells)} cells where the header has {width}. Put "
+                    "a cell that holds the separator in quotation marks."
+                )
+            cells += [""] * (width - len(cells))
+            rows.append([cells[place] for place in places])
+        return pd.DataFrame(rows, columns=[self.header[place] for place in places], dtype="str")
+
 
 @contextmanager
 def open_table(path: Path, part: str = "", layer: str = "", limit: int = MOST_BYTES) -> Iterator[Table]:
     """`part` names a workbook's sheet. `layer` is the layer being read, or blank for labels."""
     try:
         if is_workbook(path):
-            name, text = sheet_text(path, part, layer)
-            yield _locate(name, io.StringIO(text), lambda: len(text))
+            sheet, text, notes = sheet_text(path, part, layer)
+            table = _locate(f"{path.name} (sheet '{sheet}')", io.StringIO(text), lambda: len(text))
+            yield replace(table, notes=notes)
             return
         with open_text(path, limit) as text_file:
             table = _locate(path.name, text_file, lambda: expected_size(text_file))
@@ -96,7 +133,7 @@ def _locate(name: str, text: io.TextIOBase, size: Callable[[], float]) -> Table:
 def _lines(name: str, text: io.TextIOBase) -> Iterator[Line]:
     """Numbered lines that are not blank. Large reads are several times quicker than `readline`."""
     number, rest = 0, ""
-    while chunk := text.read(2**20) or ("\n" if rest else ""):
+    while chunk := text.read(2**20):
         start, chunk = 0, rest + chunk
         while end := chunk.find("\n", start) + 1:
             number, line, start = number + 1, chunk[start:end].removeprefix("\ufeff"), end
@@ -104,6 +141,8 @@ def _lines(name: str, text: io.TextIOBase) -> Iterator[Line]:
                 yield number, line
         if len(rest := chunk[start:]) > LONGEST_LINE:
             raise InputError(f"{name}, line {number + 1}, is past the limit of {LONGEST_LINE:,} characters.")
+    if not _BLANK.match(rest := rest.removeprefix("\ufeff")):
+        yield number + 1, rest
 
 
 def _reader(lines: Iterator[str], separator: str) -> Any:
@@ -126,6 +165,8 @@ def _agreement(lines: list[str], separator: str) -> int:
     if not widths:
         return 0
     width, count = widths.most_common(1)[0]
+    if separator == "\t":  # Tabs are hardly ever part of a cell, so rows that differ in length count too.
+        count = max(count, widths.total() - widths[2])
     # Spaces also fill titles and names, so another separator that fits half of the lines goes first.
     return count // 2 if separator == " " else count + min(1, widths[width - 1] + widths[width + 1])
 
@@ -133,6 +174,8 @@ def _agreement(lines: list[str], separator: str) -> int:
 def _header_place(rows: list[list[str]]) -> int | None:
     """The first row that is about as full as the table, below any titles and comments."""
     filled = [sum(map(bool, row)) for row in rows]
+    if len(rows) > 2 and re.fullmatch(r"#1\.[23]", rows[0][0]):  # GCT's second line is its size.
+        return 2
     plain = [place for place, row in enumerate(rows) if not COMMENT.match(row[0])]
     fullest = sorted(filled[place] for place in plain)[len(plain) * 3 // 4] if plain else 0
     wide = [

@@ -44,15 +44,22 @@ def usable_features(
 
 
 def choose_features(
-    names: list[str], values: np.ndarray, kind: str, answers: Collection[str], layer: str, report: Report
+    names: list[str],
+    values: np.ndarray,
+    kind: str,
+    answers: Collection[str],
+    layer: str,
+    report: Report,
+    *,
+    by_gene: bool,
 ) -> tuple[pd.Index, np.ndarray]:
-    """Of the usable features that have values, the most variable for each identifier."""
+    """Of the usable features that have values, the most variable for each name or, `by_gene`, each gene."""
     features, columns = usable_features(names, kind, answers, layer, report)
     blank = np.isnan(np.fmax.reduce(values, axis=0))[columns]
     report.count("dropped", layer, "feature(s) [has|have] no value in any sample", features[blank])
     features = features[~blank]
     identity = features
-    if KINDS[kind].regulated:
+    if by_gene:
         genes = match_genes(features.unique().tolist()).set_index("feature")["entrez"]
         # Rows with Entrez ids of their own stay apart, even if NCBI has since joined the genes.
         stated = features.str.replace(r"^.*\|", "", regex=True).where(features.str.contains(r"\|\d+$"))
@@ -69,6 +76,21 @@ def choose_features(
     report.count("merged", layer, text, features[losers])
     features = features.drop(losers)
     return pd.Index(features), features.index.to_numpy()
+
+
+def stated_loci(genes: pd.Series, features: pd.Index) -> pd.DataFrame:
+    """Rows of `feature, entrez, database`: the first known gene that the file gives for each feature."""
+    genes = genes[~genes.index.duplicated()].reindex(features)
+    return listed_genes(genes).drop_duplicates("feature").assign(database="the file's annotation")
+
+
+def listed_genes(genes: pd.Series) -> pd.DataFrame:
+    """Rows of `feature, entrez`, from each feature's list of genes."""
+    symbols = genes.astype("str").str.split("[;, ]").explode().astype("str")
+    known = match_genes(symbols.dropna().unique().tolist()).rename(columns={"feature": "listed"})
+    return pd.DataFrame({"feature": symbols.index.astype("str"), "listed": symbols.array}).merge(known)[
+        ["feature", "entrez"]
+    ]
 
 
 def _undo_dates(features: pd.Series, layer: str, report: Report) -> pd.Series:

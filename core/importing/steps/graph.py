@@ -10,10 +10,11 @@ from ...cohort.report import Report
 from ...common.errors import InputError
 from ...kinds import KINDS, REGULATED
 from ...kinds.methylation import PROBE
+from ...kinds.mirna import MIRNA_GENE
 from ..grid import Sheet
 from ..request import ImportRequest
+from .feature_names import share_of
 from .layers import Built
-from .orientation import share_of
 
 
 def link_features(
@@ -23,7 +24,7 @@ def link_features(
     probes = {name: each.probes for name, each in built.items() if each.probes}
     graph = build_graph(
         {name: (each.layer.kind, each.layer.values.columns.tolist()) for name, each in built.items()},
-        {name: found.loci for name, found in probes.items()},
+        {name: each.loci for name, each in built.items() if each.loci is not None},
         request.targets,
     )
     graph = with_own_edges(graph, sheets, {name: found.nodes for name, found in probes.items()}, report)
@@ -78,7 +79,7 @@ def _read(sheet: Sheet, graph: PriorGraph, probes: Mapping[str, pd.Series], repo
     for target_layer in kinds.index[kinds.isin(REGULATED)]:
         place, targets = ends(target_layer, order)
         for layer, kind in kinds.items():
-            if (relation := KINDS[kind].relation) is None or len(order) < 2:
+            if (relation := KINDS[kind].relation) is None or not relation.listed or len(order) < 2:
                 continue
             rest = sorted(
                 set(order) - {place}, key=lambda other: (sheet.header[other].lower() != "source", other)
@@ -91,7 +92,13 @@ def _read(sheet: Sheet, graph: PriorGraph, probes: Mapping[str, pd.Series], repo
             f"No row of {sheet.name} links a measured miRNA or methylation feature to a measured gene. It "
             "needs a column of regulators and a column of genes, named as in the layers."
         )
-    found = pd.concat(edges)
+    found = pd.concat(edges, ignore_index=True)
+    # MIR21 names both a miRNA and the methylation of its gene. It means what most of the list does.
+    support = (
+        found["relation"].map(found.groupby("relation")["row"].nunique())
+        + (found["relation"] == MIRNA_GENE) / 2
+    )
+    found = found[support == support.groupby(found["row"].to_numpy()).transform("max")]
     report.add(
         "read",
         "graph",
@@ -118,6 +125,9 @@ def _resolve(names: pd.Series, features: pd.Series, kind: str, probes: pd.Series
     exact = rows.merge(lookup)
     # A number of one or two digits is a weight or a flag, and no gene.
     rest = rows[~rows["row"].isin(exact["row"]) & ~rows["name"].str.fullmatch(r"\d\d?")]
+    for other in KINDS.values():  # hsa-mir-21 is a miRNA, and never the methylation of its gene.
+        if other.feature_names and other.name != kind:
+            rest = rest[~rest["name"].str.fullmatch(other.feature_names.pattern, case=False)]
     if probes is not None or rest.empty or share_of(PROBE, rest["name"].tolist()) > 0.5:
         return exact[["row", "feature"]]
     match, key = KINDS[kind].match, KINDS[kind].identifier

@@ -12,15 +12,19 @@ from ...common.wording import counted, listing
 from ..request import ImportRequest
 
 MOST_CLASSES = 100
-_LABEL_NAMES = ("labels?", "subtypes?", "class(es)?")
+_LABEL_NAMES = ("_?labels?", "_?subtypes?", "_?class(es)?")
 _LABEL_HINT = re.compile("subtype|label|class|pam50|diagnos|group|type|grade|status", re.IGNORECASE)
-_BATCH = re.compile(r"site|batch([ _.]?(id|number))?|cent(re|er)|tissue_source_site", re.IGNORECASE)
+_BATCH = re.compile(
+    r"_?((collection|study|tissue[ _]source)[ _.])?(site|batch|cent(re|er))([ _.]?(id|number))?",
+    re.IGNORECASE,
+)
 _SURVIVAL = (
     ("os_months", "os_status"),
     ("os.time", "os"),
     ("os_time", "os_event"),
     ("overall_survival", "status"),
     ("survival_days", "died"),
+    ("days_to_last_followup", "overall_survival_status"),
 )
 _EVENTS = {
     1.0: r"1(\.0+|:.*)?|true|yes|dead|deceased|died.*|event",
@@ -64,16 +68,21 @@ def label_column(cells: pd.DataFrame, asked: str) -> str:
     return candidates[0]
 
 
+def respelt(column: pd.Series, what: str, report: Report) -> pd.Series:
+    """Values that differ only in case or spacing take the commonest spelling. `what` names them in a note."""
+    column = column.str.replace(r"\s+", " ", regex=True)
+    counts = column.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    commonest = {_flat(name): name for name in counts.index[::-1]}
+    changes = {name: commonest[_flat(name)] for name in counts.index if name != commonest[_flat(name)]}
+    text = f"{what} [differs|differ] from another only in case or spacing"
+    report.count("merged", "labels", text, (f"{old} → {new}" for old, new in changes.items()))
+    return column.replace(changes) if changes else column
+
+
 def tidy_classes(column: pd.Series, request: ImportRequest, report: Report) -> pd.Series:
     """Merge spellings, then rename and drop as asked. A dropped class's samples stay, with no label."""
-    labels = column.str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True).str.replace(r"\s+", " ", regex=True)
-    counts = labels.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    commonest = {_flat(name): name for name in counts.index[::-1]}
-    changes = {name: commonest[_flat(name)] for name in counts.index}
-    respelt = [f"{old} → {new}" for old, new in changes.items() if old != new]
-    report.count(
-        "merged", "labels", "class name(s) [differs|differ] from another only in case or spacing", respelt
-    )
+    labels = respelt(column.str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True), "class name(s)", report)
+    commonest = {_flat(name): name for name in labels.dropna().unique()}
     if unknown := [name for name in (*request.rename, *request.drop) if _flat(name) not in commonest]:
         raise InputError(
             f"There is no class {listing(unknown)}. The classes are {listing(commonest.values(), 20)}."
@@ -93,7 +102,7 @@ def tidy_classes(column: pd.Series, request: ImportRequest, report: Report) -> p
         dropped,
     )
     labels = labels.map(
-        {old: None if new in dropped else renamed.get(new, new) or None for old, new in changes.items()}
+        {name: None if name in dropped else renamed.get(name, name) or None for name in commonest.values()}
     )
     classes = labels.dropna().unique()
     if len(classes) < 2:
@@ -147,7 +156,12 @@ def _survival(time: pd.Series, event: pd.Series) -> tuple[pd.Series, pd.Series, 
 
 
 def _flat(name: str) -> str:
-    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name)).casefold()
+    return (
+        re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name))
+        .casefold()
+        .replace("−", "-")
+        .replace("–", "-")
+    )
 
 
 def may_be_label(name: str, asked: str) -> bool:

@@ -1,32 +1,39 @@
 """From an oriented matrix to a finished layer."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...cohort.cohort import Layer
+from ...cohort.label_like import label_like
 from ...cohort.report import Report
-from ...common.errors import InputError
+from ...common.errors import AmbiguityError, InputError
 from ...common.wording import listing
 from ...kinds import KINDS
 from ...kinds.methylation import PROBE
-from ..request import AUTO, ImportRequest, LayerRequest
+from ..request import ASK, AUTO, ImportRequest, LayerRequest
 from . import scales
-from .features import choose_features
+from .feature_names import share_of
+from .features import choose_features, stated_loci
 from .matching import Matched
-from .orientation import Matrix, share_of
+from .matrix import Matrix
+from .odd_samples import settle_odd_samples
 from .probes import Probes, average, group_probes, missing_shares
 
 
 @dataclass(frozen=True, eq=False)
 class Built:
-    """A finished layer and, if its file named probes, how they were grouped."""
+    """A finished layer and, if its file named probes, how they were grouped.
+
+    `loci` has rows of `feature, entrez, database`, where the features' names do not tell their genes.
+    """
 
     layer: Layer
     probes: Probes | None
+    loci: pd.DataFrame | None
 
 
 def build_layers(
@@ -43,7 +50,8 @@ def build_layers(
                 f"{listing(matrix.samples, 3)}, and the labels have {listing(labels.dropna().index, 3)}. Use "
                 "the same ids in both."
             )
-        built[asked.name] = _build_layer(matrix, rows, answers, asked, request, report)
+        layer = _build_layer(matrix, rows, answers, asked, request, report)
+        built[asked.name] = _without_label_like(layer, labels, asked.name, request, report)
     return built
 
 
@@ -64,9 +72,10 @@ def _build_layer(
         raise InputError(
             f"{matrix.file} has no values: every cell is blank. Check that it is the right file."
         )
-    kind = scales.find_kind(matrix, name) if asked.kind == AUTO else asked.kind
+    kind = scales.find_kind(matrix, name, scales.measure_extent(values)) if asked.kind == AUTO else asked.kind
     report.stage(name, "In the file", len(matrix.features))
-    features, columns = choose_features(matrix.features, values, kind, answers, name, report)
+    by_gene = KINDS[kind].one_per_gene and matrix.genes is None
+    features, columns = choose_features(matrix.features, values, kind, answers, name, report, by_gene=by_gene)
     if features.empty:
         raise InputError(f"{matrix.file} has no named feature with values. Check that it is the right file.")
     report.stage(name, "With values, one for each identifier", len(features))
@@ -74,35 +83,82 @@ def _build_layer(
     if not by_probe and len(columns) < values.shape[1]:  # Totals would mislead the choice of scale.
         values, columns = values[:, columns], np.arange(len(columns))
 
-    scale = scales.find_scale(values, kind, matrix.file, name) if asked.scale == AUTO else asked.scale
-    said = [
-        f"{what} ({'worked out' if given == AUTO else 'as asked'})"
-        for what, given in ((kind, asked.kind), (scale, asked.scale))
-    ]
-    report.add("read", name, f"Its kind is {said[0]} and its scale is {said[1]}")
-    zeros = scales.blanks_are_zeros(values, kind, scale) if asked.blanks == AUTO else asked.blanks == "zero"
-    if zeros:
-        values = scales.fill_blanks(values, name, report)
-    values = scales.transform(values, scale, matrix.file)
-    if scale in scales.TRANSFORMS:
-        report.add("transformed", name, scales.TRANSFORMS[scale])
+    values = settle_odd_samples(values, samples, kind, asked, matrix.file, report)
+    values, recipe = _on_scale(matrix, values, kind, asked, report)
+    if recipe["zeros"] == "missing" and not (detected := ~np.isnan(values).all(axis=0)).all():
+        report.count("dropped", name, "feature(s) [was|were] detected in no sample", features[~detected])
+        values, features = values[:, detected], features[detected]
 
     rows, probes = np.array(sorted(samples, key=samples.__getitem__)), None
-    recipe: dict[str, Any] = {
-        "orientation": matrix.orientation,
-        "scale": scale,
-        "blanks": "zero" if zeros else "missing",
-    }
+    loci = None if matrix.genes is None else stated_loci(matrix.genes, features)
     if by_probe:
         missing = pd.Series(missing_shares(values, rows)[columns], features)
         probes = group_probes(missing, matrix.genes, request, name, report)
         columns = columns[features.get_indexer(probes.nodes.index)]
         groups, features = pd.factorize(probes.nodes)
         values, recipe["clusters"] = average(values, columns, groups), probes.clusters
+        loci = probes.loci
     if not np.array_equal(rows, np.arange(len(values))):
         values = _take_rows(values, rows)
     table = pd.DataFrame(values, [samples[row] for row in rows.tolist()], features, copy=False)
-    return Built(Layer(kind, table, recipe), probes)
+    return Built(Layer(kind, table, recipe), probes, loci)
+
+
+def _on_scale(
+    matrix: Matrix, values: np.ndarray, kind: str, asked: LayerRequest, report: Report
+) -> tuple[np.ndarray, dict[str, Any]]:
+    """The values as models take them, and the recipe that new patients' values will follow."""
+    name, scale = asked.name, asked.scale
+    if scale == AUTO:
+        scale = scales.stated_scale(matrix) or scales.find_scale(
+            scales.measure_extent(values), kind, matrix.file, name
+        )
+    said = [
+        f"{what} ({'worked out' if given == AUTO else 'as asked'})"
+        for what, given in ((kind, asked.kind), (scale, asked.scale))
+    ]
+    report.add("read", name, f"Its kind is {said[0]} and its scale is {said[1]}")
+    filled = scales.blanks_are_zeros(values, kind, scale) if asked.blanks == AUTO else asked.blanks == "zero"
+    gaps = (
+        scales.zeros_are_gaps(values, kind, scale) and not filled
+        if asked.zeros == AUTO
+        else asked.zeros == "missing"
+    )
+    recipe: dict[str, Any] = {
+        "orientation": matrix.orientation,
+        "scale": scale,
+        "blanks": "zero" if filled else "missing",
+        "zeros": "missing" if gaps else "measured",
+        "numbered": matrix.numbered,
+    }
+    return scales.follow_recipe(matrix, values, kind, recipe, name, report), recipe
+
+
+def _without_label_like(
+    built: Built, labels: pd.Series, name: str, request: ImportRequest, report: Report
+) -> Built:
+    """A feature that restates the label would make any model look right, so the user must say what it is."""
+    if not (found := label_like(built.layer.values, labels)):
+        return built
+    if request.label_like == ASK:
+        question = (
+            f"In the layer '{name}', {listing(found)} all but equals the label. If it was made from the "
+            "label, or the label from it, a model would learn nothing else. Should it be dropped, or kept as "
+            "a true measurement?"
+        )
+        raise AmbiguityError(question, "label_like", ["drop", "keep"])
+    dropped = request.label_like == "drop"
+    report.count("dropped" if dropped else "kept", name, "feature(s) all but [equals|equal] the label", found)
+    if not dropped:
+        return built
+    if len(found) == built.layer.values.shape[1]:
+        raise InputError(f"The layer '{name}' has no feature but {listing(found)}. Leave the layer out.")
+    layer = replace(built.layer, values=built.layer.values.drop(columns=found))
+    return replace(
+        built,
+        layer=layer,
+        loci=None if built.loci is None else built.loci[~built.loci["feature"].isin(found)],
+    )
 
 
 def _take_rows(values: np.ndarray, rows: np.ndarray) -> np.ndarray:

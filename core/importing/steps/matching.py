@@ -9,8 +9,8 @@ from ...cohort.report import Report
 from ...common.wording import listing
 from ..grid import Sheet
 from .ids import SampleId
-from .orientation import Matrix
-from .samples import Joined, choose_samples, join_sheets
+from .matrix import Matrix
+from .samples import Joined, choose_samples, join_sheets, short_names
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +35,8 @@ def match_samples(
     rows: dict[str, dict[int, str]] = {}
     ids: dict[str, SampleId] = {}
     names: dict[str, str] = {}
-    for layer, matrix in matrices.items():
-        kept = choose_samples(matrix, known, keep_normals, layer, report)
+    for layer, short in short_names(matrices, known).items():
+        kept = choose_samples(matrices[layer], short, keep_normals, layer, report)
         rows[layer] = {row: sample.key for row, (sample, _) in kept.items()}
         for sample, name in kept.values():
             if sample.key not in ids or sample.tissue > ids[sample.key].tissue:

@@ -1,103 +1,135 @@
 """Turn a grid so that samples are rows, and name its samples and features."""
 
-import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
-import pandas as pd
 
 from ...cohort.report import Report
-from ...common.errors import AmbiguityError
-from ...kinds import KINDS
-from ...kinds.methylation import PROBE
-from ...knowledge.genes import match_genes
-from ..grid import Grid
-from ..request import AUTO, FEATURES_IN_ROWS, SAMPLES_IN_ROWS, LayerRequest
-from .ids import parse_id, trimmed
+from ...common.errors import AmbiguityError, InputError
+from ..grid import Grid, unique_names
+from ..parsing.cells import number_cells
+from ..request import AUTO, FEATURES_IN_ROWS, SAMPLES_IN_ROWS, LayerRequest, names_in
+from ..vocabulary import CLINICAL, ROW_NUMBER
+from .feature_names import name_features, recognised
+from .id_column import Standing, candidates, choose_ids, likeliest, standing
+from .ids import parse_id, some
+from .matrix import Matrix
+from .sample_columns import choose_columns, headings, known_count
 
-_ENTREZ = re.compile(r"(entrez|ncbi)[ _.]?(gene)?[ _.]?(id)?", re.IGNORECASE)
-
-
-@dataclass(frozen=True, eq=False)
-class Matrix:
-    """[samples, features] values. Names may repeat. `genes` is what the file says each probe belongs to."""
-
-    file: str
-    samples: list[str]
-    features: list[str]
-    values: np.ndarray
-    orientation: str
-    genes: pd.Series | None = None
-
-
-def some(names: Sequence[str], most: int = 300) -> list[str]:
-    """An even sample of names, which is enough to tell what they are."""
-    return list(names[:: 1 + len(names) // most])
-
-
-def share_of(pattern: re.Pattern[str], names: Sequence[str]) -> float:
-    """The share of the names that fit the pattern."""
-    return float(np.mean([bool(pattern.fullmatch(name)) for name in some(names)]))
-
-
-def kind_by_names(names: Sequence[str]) -> str:
-    """The kind of layer that alone has features with such names, or a blank."""
-    kinds = (
-        kind for kind in KINDS.values() if kind.feature_names and share_of(kind.feature_names, names) > 0.5
-    )
-    return next((kind.name for kind in kinds), "")
-
-
-def share_of_genes(names: Sequence[str]) -> float:
-    return len(match_genes(some(names))) / len(some(names))
+ROW = "row"
 
 
 def orient(grid: Grid, request: LayerRequest, known: Collection[str], report: Report) -> Matrix:
     """`known` holds the stems of whatever could be a sample id in the labels."""
-    text = {name: grid.text[name].tolist() for name in grid.text}
-    if chosen := [name for name in text if name.casefold() == request.id_column.strip().casefold()]:
-        candidates = {chosen[0]: text[chosen[0]]}
-    else:
-        candidates = {name: cells for name, cells in text.items() if any(cells)} or text
-    # Plain row numbers name nothing if another column does.
-    named = {name: cells for name, cells in candidates.items() if not _counts_rows(cells)} or candidates
-    shared = {name: _known_count(cells, known) for name, cells in (named | candidates).items()}
-    samples_column = max(shared, key=lambda name: (shared[name] > 0 and name in named, shared[name]))
-    orientation = request.orientation
-    if orientation == AUTO:
-        evidence = shared[samples_column], _known_count(grid.columns, known)
-        orientation = _orientation(grid, request.name, text[samples_column], *evidence)
+    grid = without_row_numbers(grid, request)
+    if not grid.text.shape[1]:
+        raise InputError(
+            f"{grid.name} starts with numbers, and no column names its rows. Add a first column of names, or "
+            "say which column holds them with --id-column. A table that holds its own labels needs none."
+        )
+    asked = next((name for name in grid.text if name.casefold() == request.id_column.strip().casefold()), "")
+    columns = {name: grid.text[name].tolist() for name in ([asked] if asked else grid.text)}
+    columns = {name: cells for name, cells in columns.items() if any(cells)} or columns
+    orientation = request.orientation if request.orientation != AUTO else grid.stated.orientation
+    orientation = orientation or _orientation(grid, request.name, columns, known)
 
     if orientation == SAMPLES_IN_ROWS:
-        used = [samples_column]
-        matrix = Matrix(grid.name, text[samples_column], grid.columns, grid.numbers, orientation)
+        ask = partial(_which_column, request.name)
+        used = [asked or choose_ids(candidates(columns, known), grid.name, ask).name]
+        about = grid.text.drop(columns=used).to_dict("list")
+        matrix = Matrix(grid.name, columns[used[0]], grid.columns, grid.numbers, orientation, used[0], about)
     else:
-        used, features, genes = _features(named)
-        matrix = Matrix(grid.name, grid.columns, features, grid.numbers.T, orientation, genes)
+        grid = choose_columns(grid, request, known, report)
+        used, features, genes = name_features(grid, asked)
+        matrix = Matrix(
+            grid.name,
+            grid.columns,
+            features,
+            grid.numbers.T,
+            orientation,
+            used[0],
+            grid.described,
+            grid.text,
+            genes=genes,
+        )
     size = f"{len(matrix.samples):,} samples × {len(matrix.features):,} features"
     report.add(
         "read", request.name, f"{grid.name} has {size}, with {orientation.replace('-', ' ')} named by", used
     )
     for note in grid.notes:
         report.add("read", request.name, note)
-    unused = [name for name, cells in text.items() if name not in used and any(cells)]
+    unused = [name for name in grid.text if name not in used and grid.text[name].any()]
     report.count(
         "dropped", request.name, "column(s) [is an annotation|are annotations], not measurements", unused
     )
-    return matrix
+    return replace(matrix, stated=grid.stated)
 
 
-def _counts_rows(cells: list[str]) -> bool:
-    return any(cells[:50] == [str(first + row) for row in range(len(cells[:50]))] for first in (0, 1))
+def without_row_numbers(grid: Grid, request: LayerRequest) -> Grid:
+    """Columns that count the rows, or are headed as if they did, become text."""
+    rows = len(grid.numbers)
+    suspects = {place for place, name in enumerate(grid.columns[:5]) if ROW_NUMBER.fullmatch(name)}
+    if rows > 4:
+        suspects.update(np.flatnonzero(grid.numbers[-1] - grid.numbers[0] == rows - 1).tolist())
+    measured, counters = names_in(request.measurements), []
+    for place in sorted(suspects):
+        name, values = grid.columns[place], grid.numbers[:, place]
+        counts = values[0] in (0, 1) and (np.diff(values) == 1).all()
+        headed = ROW_NUMBER.fullmatch(name) and not (values % 1).any() and len(set(values)) == rows
+        if (counts or headed) and name.casefold() not in measured:
+            counters.append(place)
+    if not counters or len(counters) == len(grid.columns):
+        return grid
+    grid = grid.with_text([(grid.columns[place], number_cells(grid.numbers[:, place])) for place in counters])
+    return grid.take_columns([place for place in range(len(grid.columns)) if place not in counters])
 
 
-def _known_count(names: list[str], known: Collection[str]) -> float:
-    sample = some(names, 3000)
-    return trimmed(sample, known)[1] * len(names) / len(sample)
+def with_ids(grid: Grid, request: LayerRequest) -> tuple[Grid, LayerRequest]:
+    """For a table of samples in rows whose ids need match nothing. If it has none, the rows are numbered."""
+    grid, request = without_row_numbers(grid, request), replace(request, orientation=SAMPLES_IN_ROWS)
+    if request.id_column:
+        return grid, request
+    found = candidates({name: grid.text[name].tolist() for name in grid.text}, ())
+    # Repeats in a column of samples are a mistake to be told of, and in one of patients they are replicates.
+    named = [
+        each
+        for each in found
+        if each.standing == Standing.NAMED
+        or (each.distinct and (each.headed_as_ids or not _is_remark(each.name, each.ids)))
+    ]
+    if named:
+        return grid, replace(request, id_column=likeliest(named).name)
+    name = unique_names([*grid.text.columns, ROW])[-1]
+    digits = len(str(len(grid.numbers)))
+    grid = grid.with_text([(name, [f"{ROW} {row + 1:0{digits}}" for row in range(len(grid.numbers))])])
+    return grid.noting("No column names the samples, so they were numbered by their rows"), replace(
+        request, id_column=name
+    )
 
 
-def _orientation(grid: Grid, layer: str, rows: list[str], in_rows: float, in_columns: float) -> str:
+def _is_remark(name: str, cells: list[str]) -> bool:
+    return not all(cells) or name.startswith("_") or bool(CLINICAL.search(name))
+
+
+def _which_column(layer: str, question: str, choices: list[str]) -> AmbiguityError:
+    return AmbiguityError(question, "id_column", choices, layer)
+
+
+def _orientation(grid: Grid, layer: str, columns: dict[str, list[str]], known: Collection[str]) -> str:
+    in_columns = max(known_count(names, known) for names in headings(grid).values())
+    # Row numbers match numbered samples whatever a row is, so they count only where nothing else does.
+    telling = {
+        name: cells
+        for place, (name, cells) in enumerate(columns.items())
+        if standing(name, cells[:5000], first=not place) > Standing.COUNTER
+    }
+    counts = {name: known_count(cells, known) for name, cells in (telling or columns).items()}
+    if not (in_columns or any(counts.values())):
+        counts = {name: known_count(cells, known) for name, cells in (telling | columns).items()}
+    best = max(counts, key=counts.__getitem__)
+    rows, in_rows = columns[best], counts[best]
     if max(in_rows, in_columns) > 3 * min(in_rows, in_columns) and max(in_rows, in_columns) > 1:
         return SAMPLES_IN_ROWS if in_rows > in_columns else FEATURES_IN_ROWS
     lead = _sample_likeness(rows) - _sample_likeness(grid.columns)
@@ -111,42 +143,4 @@ def _orientation(grid: Grid, layer: str, rows: list[str], in_rows: float, in_col
 def _sample_likeness(names: list[str]) -> float:
     words = [name for name in some(names) if not name.isdecimal()]  # A number could be either.
     barcodes = sum(parse_id(name).barcode for name in words)
-    return (barcodes - (len(words) * _recognised(words) if words else 0)) / len(some(names))
-
-
-def _recognised(names: list[str]) -> float:
-    by_pattern = max(share_of(kind.feature_names, names) for kind in KINDS.values() if kind.feature_names)
-    return by_pattern if by_pattern > 0.5 else share_of_genes(names)
-
-
-def _features(columns: dict[str, list[str]]) -> tuple[list[str], list[str], pd.Series | None]:
-    """The columns that name the features, the names, and each probe's genes if the file gives them."""
-    if len(columns) == 1:
-        return list(columns), *columns.values(), None  # type: ignore[return-value]
-    entrez = next(filter(_ENTREZ.fullmatch, columns), None)
-    scores = {name: _recognised(cells) for name, cells in columns.items() if name != entrez}
-    if probes := next((name for name in scores if share_of(PROBE, columns[name]) > 0.5), None):
-        first = {
-            name: [re.split("[;,]", cell)[0] for cell in some(columns[name])]
-            for name in scores
-            if name != probes
-        }
-        genes = next((name for name, cells in first.items() if _symbols(cells)), None)
-        return (
-            [probes, *filter(None, [genes])],
-            columns[probes],
-            pd.Series(columns[genes], columns[probes]) if genes else None,
-        )
-    best = next(name for name, score in scores.items() if score >= 0.8 * max(scores.values()))
-    if entrez is None:
-        return [best], columns[best], None
-    pairs = zip(columns[best], (cell.removesuffix(".0") for cell in columns[entrez]), strict=True)
-    names = [
-        f"{name or '?'}|{number}" if number.isdecimal() and int(number) else name for name, number in pairs
-    ]
-    return [best, entrez], names, None
-
-
-def _symbols(cells: list[str]) -> bool:
-    words = [cell for cell in cells if cell and not cell.isdecimal() and not cell.startswith("ENST")]
-    return len(words) > len(cells) / 4 and share_of_genes(words) > 0.5
+    return (barcodes - (len(words) * recognised(words) if words else 0)) / len(some(names))

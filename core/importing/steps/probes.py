@@ -8,9 +8,9 @@ import pandas as pd
 from ...cohort.report import Report
 from ...common.errors import InputError
 from ...knowledge import sources
-from ...knowledge.genes import match_genes
 from ...knowledge.promoters import CLUSTER_GAP, cluster_probes, promoter_links, transcript_starts
 from ..request import ImportRequest
+from .features import listed_genes
 
 MOST_MISSING = 0.1
 BLOCK_VALUES = 2_000_000
@@ -63,7 +63,8 @@ def group_probes(
         links = promoter_links(places, transcript_starts(request.promoters))
         links = links.assign(database=f"promoter ({request.promoters})")
     else:
-        links = _annotated(genes).assign(database="the file's annotation")
+        links = listed_genes(pd.Series([], dtype="str") if genes is None else genes)
+        links = links.rename(columns={"feature": "probe"}).assign(database="the file's annotation")
         source = "the genes that the file names" if len(links) else "no promoter"
         report.add(
             "kept",
@@ -122,13 +123,3 @@ def _clustered(nodes: pd.Series, places: pd.DataFrame, choice: str, layer: str, 
     )
     report.stage(layer, "Clusters of two or more", clusters.nunique())
     return clusters
-
-
-def _annotated(genes: pd.Series | None) -> pd.DataFrame:
-    symbols = (
-        (pd.Series([], dtype="str") if genes is None else genes).str.split("[;,]").explode().astype("str")
-    )
-    known = match_genes(symbols.dropna().unique().tolist())
-    return pd.DataFrame({"probe": symbols.index.astype("str"), "feature": symbols.array}).merge(known)[
-        ["probe", "entrez"]
-    ]

@@ -1,4 +1,4 @@
-"""The cohort's sheet of samples: their classes, patients, batches and survival."""
+"""The cohort's sheet of samples: their classes, batches and survival."""
 
 import pandas as pd
 
@@ -7,10 +7,9 @@ from ...common.errors import InputError
 from ...common.wording import listing
 from ..grid import unique_names
 from ..request import ImportRequest
+from ..vocabulary import flat
 from . import labels
-from .ids import parse_id
 from .matching import Matched
-from .samples import patient_column
 
 
 def annotations(matched: Matched, keep: str = "") -> pd.DataFrame:
@@ -27,7 +26,10 @@ def annotations(matched: Matched, keep: str = "") -> pd.DataFrame:
 def describe_samples(
     matched: Matched, request: ImportRequest, report: Report
 ) -> tuple[pd.DataFrame, dict[str, str], list[str]]:
-    """The sheet of samples, the roles of its columns, and the files' names for the columns in use."""
+    """The sheet of samples, the roles of its columns, and the files' names for the columns in use.
+
+    Its patients are those that barcodes give. Columns of the labels may add others later.
+    """
     cells = annotations(matched, request.label_column).copy()
     label = labels.label_column(cells, request.label_column)
     if conflicts := matched.sheet.conflicts.get(label):
@@ -45,22 +47,12 @@ def describe_samples(
         {key: sample.stem for key, sample in matched.ids.items() if sample.barcode}, dtype="str"
     )
     patients = barcodes.reindex(cells.index)
-    column = labels.find_column(cells, request.patient_column) if request.patient_column else ""
-    if column or (patients.isna().any() and (column := patient_column(cells.drop(columns=label)))):
-        stated = (
-            cells[column]
-            .groupby(cells[column].map(lambda name: parse_id(name).stem, "ignore"))
-            .transform("min")
-        )
-        patients = stated.fillna(patients) if request.patient_column else patients.fillna(stated)
-        report.add("read", "labels", "Patients come from the column", [column])
-    together = matched.names[patients.notna() & patients.duplicated(keep=False)]
-    report.count(
-        "kept",
-        "labels",
-        "sample(s) [shares|share] a patient with another, and always [shares|share] its fold",
-        together,
-    )
+    sizes = cells.nunique()
+    for name in cells.columns[(sizes > 1) & (sizes < cells.count()) & (sizes <= labels.MOST_CLASSES)].union(
+        [roles["batch"]] if "batch" in roles else []
+    ):
+        if name != label and len(set(map(flat, cells[name].dropna().unique()))) < sizes[name]:
+            cells[name] = labels.respelt(cells[name], f"value(s) of '{name}'", report)
 
     if "time" in roles:
         cells[roles["time"]], cells[roles["event"]] = labels.survival(

@@ -1,25 +1,27 @@
 """Line samples up across layers and sheets."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ...cohort.report import Report
-from ...common.errors import InputError
+from ...common.errors import AmbiguityError, InputError
 from ...common.wording import counted, listing
 from ..grid import Sheet, unique_names
 from ..parsing.cells import MISSING
-from .ids import SampleId, parse_id, stems, trimmed
-from .orientation import Matrix
+from ..vocabulary import ANY_ID, PATIENT_ID, names_classes
+from .decorations import across_layers, trimmed
+from .feature_names import recognised
+from .id_column import candidates, choose_ids, likeliest, standing
+from .ids import SampleId, parse_id, stems
+from .matrix import Matrix
 
 # Ids are looked for this far into a sheet, which may be a whole table of measurements.
 ID_COLUMNS = 250
-PATIENT = re.compile(
-    r"_?(patient|case|subject|donor|participant|individual)[ _.]?(id|barcode|n(o|r|umber))?", re.IGNORECASE
-)
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,21 +37,35 @@ class Joined:
 
 
 def possible_ids(sheets: Sequence[Sheet]) -> set[str]:
-    """The stems of every header, and of every column whose cells mostly differ."""
-    columns = [column for sheet in sheets for column in _id_columns(sheet).values()]
-    return stems(name for names in (*columns, *(sheet.header[1:] for sheet in sheets)) for name in names)
+    """The stems of every column whose cells mostly differ, and of any header that may hold ids."""
+    found: set[str] = set()
+    for sheet in sheets:
+        columns = _id_columns(sheet)
+        telling = [
+            cells
+            for place, (name, cells) in enumerate(columns.items())
+            if standing(name, cells, first=not place)
+        ]
+        for cells in telling or columns.values():
+            found |= stems(cells)
+        if _may_be_turned(sheet):
+            found |= stems(sheet.header[1:])
+    return found
+
+
+def short_names(matrices: Mapping[str, Matrix], known: Collection[str]) -> dict[str, list[str]]:
+    """Each layer's samples, less whatever keeps them from matching the labels or the other layers."""
+    return across_layers({layer: trimmed(matrix.samples, known)[0] for layer, matrix in matrices.items()})
 
 
 def choose_samples(
-    matrix: Matrix, known: Collection[str], keep_normals: bool, layer: str, report: Report
+    matrix: Matrix, names: list[str], keep_normals: bool, layer: str, report: Report
 ) -> dict[int, tuple[SampleId, str]]:
-    """For each row to keep, its parsed id and its name."""
-    names = trimmed(matrix.samples, known)[0]
-    if names != matrix.samples:
+    """For each row to keep, its parsed id and its name, which is from `short_names`."""
+    if shortened := [pair for pair in zip(matrix.samples, names, strict=True) if pair[0] != pair[1]]:
+        long, short = shortened[0]
         report.add(
-            "transformed",
-            layer,
-            f"Ids were shortened to match the labels: '{matrix.samples[0]}' is '{names[0]}'",
+            "transformed", layer, f"Ids were shortened to match the other files: '{long}' is '{short}'"
         )
     rows: dict[str, int] = {}
     ids = [parse_id(name) for name in names]
@@ -59,7 +75,7 @@ def choose_samples(
         if MISSING.fullmatch(names[row]) or names[row].lower() in ("total", "sum", "mean", "average"):
             reason = "row(s) or column(s) [names|name] no sample"
         elif ids[row].normal and not keep_normals:
-            reason = "sample(s) [is|are] normal tissue by barcode (the setting --keep-normals keeps it)"
+            reason = "sample(s) [is|are] normal tissue by barcode (--keep-normals keeps it)"
         elif first is None:
             rows[ids[row].key] = row
             continue
@@ -88,10 +104,10 @@ def join_sheets(sheets: Sequence[Sheet], measured: dict[str, SampleId], shown: s
     """`shown` quotes some measured ids, for a message. A sheet of patients joins through one of samples."""
     keys, sample_stems = pd.Index(measured, dtype="str"), {sample.stem for sample in measured.values()}
     joined = Joined(pd.DataFrame(index=keys), pd.Series(index=keys, dtype="str"), {})
-    for sheet in sorted(sheets, key=lambda sheet: -_best_ids(sheet, sample_stems)[0]):
+    for sheet in sorted(sheets, key=lambda sheet: -_matches(sheet, sample_stems) if len(sheets) > 1 else 0):
         patients = joined.cells.get(patient_column(joined.cells), pd.Series([], dtype="str")).dropna()
         patients = patients.map(lambda name: parse_id(name).stem)
-        by_patient = _best_ids(sheet, set(patients))[0] > _best_ids(sheet, sample_stems)[0]
+        by_patient = len(patients) > 0 and _matches(sheet, set(patients)) > _matches(sheet, sample_stems)
         names, cells = _by_id(sheet, set(patients) if by_patient else sample_stems, shown, report)
         ids = [parse_id(name) for name in names]
         row_keys = pd.Series([sample.key for sample in ids], cells.index, dtype="str")
@@ -129,55 +145,91 @@ def join_sheets(sheets: Sequence[Sheet], measured: dict[str, SampleId], shown: s
 def patient_column(cells: pd.DataFrame) -> str:
     """A column that is named like one of patients, and is not a label such as case and control."""
     fitting = (
-        name for name in cells if PATIENT.fullmatch(name) and cells[name].nunique() > max(2, len(cells) / 20)
+        name
+        for name in cells
+        if PATIENT_ID.fullmatch(name) and cells[name].nunique() > max(2, len(cells) / 20)
     )
     return next(fitting, "")
 
 
-def _id_columns(sheet: Sheet) -> dict[int, list[str]]:
+def _id_columns(sheet: Sheet) -> dict[str, list[str]]:
+    names = unique_names(sheet.header)
+    if sheet.ids is not None:
+        return {names[sheet.ids]: sheet.cells[sheet.ids].tolist()}
     columns = {place: sheet.cells[place] for place in sheet.cells.columns[:ID_COLUMNS]}
+    columns |= {
+        place: sheet.cells[place]
+        for place in sheet.cells.columns[ID_COLUMNS:]
+        if ANY_ID.fullmatch(names[place])
+    }
     return {
-        place: cells.tolist()
+        names[place]: cells.tolist()
         for place, cells in columns.items()
         if not place
         or (cells.nunique() > len(cells) / 3 and not cells.head(20).str.fullmatch(r"-?\d*[.,]\d+").any())
     }
 
 
-def _best_ids(sheet: Sheet, known: set[str]) -> tuple[int, int | None]:
-    """How many known stems the best column holds, and its place, which is None for the header."""
-    scores: dict[int | None, tuple[int, bool, int]] = {
-        place: (trimmed(cells, known)[1], any(parse_id(cell).tissue for cell in cells[:50]), len(set(cells)))
-        for place, cells in _id_columns(sheet).items()
-    }
-    scores[None] = trimmed(sheet.header[1:], known)[1], False, 0
-    best = max(scores, key=scores.__getitem__)
-    return scores[best][0], best
+def _may_be_turned(sheet: Sheet) -> bool:
+    """A sheet with a column named like one of classes, and no such row, has its samples in rows."""
+    upright = names_classes(sheet.header[1:]) and not names_classes(sheet.cells[0].tolist()[:1000])
+    return sheet.ids is None and not (
+        upright and len(sheet.header) > len(sheet.cells) > 3 and recognised(sheet.header) > 0.3
+    )
+
+
+def _in_header(sheet: Sheet, known: set[str]) -> int:
+    return trimmed(sheet.header[1:], known)[1] if _may_be_turned(sheet) else 0
+
+
+def _matches(sheet: Sheet, known: set[str]) -> int:
+    """How many known stems the sheet holds, leaving aside numbers that may match by accident."""
+    found = candidates(_id_columns(sheet), known)
+    return max(
+        _in_header(sheet, known), *(each.count if each.standing else min(1, each.count) for each in found)
+    )
 
 
 def _by_id(sheet: Sheet, known: set[str], shown: str, report: Report) -> tuple[list[str], pd.DataFrame]:
     """The sheet's ids, and its other columns with a row for each id and missing cells marked."""
-    count, place = _best_ids(sheet, known)
-    if not count:
+    found, in_header = candidates(_id_columns(sheet), known), _in_header(sheet, known)
+    if not (count := likeliest(found).count) and not in_header:
+        meant = likeliest(found)
+        advice = " The GDC's files need the cart's sample sheet among them." if _UUID.search(shown) else ""
         raise InputError(
-            f"{sheet.name} shares no sample with the measurements. Its first column has "
-            f"{listing(sheet.cells[0], 3) or 'no rows'}, and {shown}. Use the same ids in both."
+            f"{sheet.name} shares no sample with the measurements. Its column '{meant.name}' has "
+            f"{listing(meant.ids, 3) or 'no rows'}, and {shown}. Use the same ids in both.{advice}"
         )
     header, cells, how = sheet.header, sheet.cells, ""
-    if place is None:
+    if in_header > count:
         header, place, how = [header[0], *cells[0]], 0, ", with samples in columns"
         cells = pd.DataFrame(np.vstack([sheet.header[1:], cells.to_numpy()[:, 1:]]).T, dtype="str")
-    elif parse_id(header[place]).stem in known:
-        cells = pd.concat([pd.DataFrame([header], dtype="str"), cells], ignore_index=True)
-        header, how = [""] * len(header), ", and no header"
+    else:
+        best = found[0] if sheet.ids is not None else choose_ids(found, sheet.name, _which_column)
+        place = unique_names(header).index(best.name)
+        if parse_id(header[place]).stem in known:
+            cells = pd.concat([pd.DataFrame([header], dtype="str"), cells], ignore_index=True)
+            header, how = [""] * len(header), ", and no header"
     cells = cells.set_axis(unique_names(header), axis=1)
     column = cells.columns[place]
     report.add("read", "labels", f"{sheet.name} has {len(cells):,} rows{how}, named by", [column])
     for note in sheet.notes:
         report.add("read", "labels", note)
-    names = trimmed(cells.pop(column).tolist(), known)[0]
+    return trimmed(cells.pop(column).tolist(), known)[0], cells.mask(_missing(cells))
+
+
+def _which_column(question: str, choices: list[str]) -> AmbiguityError:
+    return AmbiguityError(question, "sample_column", choices)
+
+
+def _missing(cells: pd.DataFrame) -> np.ndarray:
+    """A dash is a value in a column that also has plus signs."""
     flat = pd.Series(cells.to_numpy().ravel(), dtype="str")
-    return names, cells.mask(flat.str.fullmatch(MISSING.pattern, case=False).to_numpy().reshape(cells.shape))
+
+    def fitting(pattern: str) -> np.ndarray:
+        return flat.str.fullmatch(pattern, case=False).to_numpy(dtype=bool).reshape(cells.shape)
+
+    return fitting(MISSING.pattern) & ~(fitting("--?") & fitting(r"\++|\+/-").any(axis=0))
 
 
 def _wanted(measured: dict[str, SampleId], rows: list[SampleId], report: Report) -> pd.Series:

@@ -15,7 +15,7 @@ from core.cohort.store import NameTakenError, save_cohort
 from core.common.errors import AmbiguityError, InputError
 from core.common.settings import settings_of
 from core.importing.pipeline import finish, match_files
-from core.importing.reading import propose_labels
+from core.importing.proposals import propose_labels
 from core.importing.request import ImportRequest
 from core.importing.steps import labels
 from core.importing.steps.sample_sheet import annotations

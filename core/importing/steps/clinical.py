@@ -1,0 +1,113 @@
+"""Numbers among a layer's features that describe the samples, such as an age or a 0/1 status."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ...cohort.report import Report
+from ...common.errors import InputError
+from ...common.wording import listing
+from ...kinds import KINDS
+from ...knowledge.genes import is_symbol
+from ..grid import unique_names
+from ..parsing.cells import number_cells
+from ..request import LayerRequest, names_in
+from ..vocabulary import CLINICAL, STATISTIC
+from .matrix import Matrix
+
+# A sheet has only so many clinical columns. More names of one sort are what the layer measures.
+MOST_ALIKE = 30
+_CLINICAL_LAYER = re.compile("clinic|pheno|covariate", re.IGNORECASE)
+_WORDS = r"[a-z]{3}|[A-Za-z] [A-Za-z]"
+
+
+def set_apart(
+    matrix: Matrix, request: LayerRequest, roles: Collection[str], measured: Collection[str], report: Report
+) -> Matrix:
+    """Move such features to the text about the samples.
+
+    `roles` are the columns that the labels need, and `measured` those that stay, both in lower case.
+    """
+    names, asked = pd.Series(matrix.features, dtype="str"), names_in(request.annotations)
+    _check_named(matrix, asked)
+    lower = names.str.casefold()
+    found = lower.isin([*asked, *roles]).to_numpy()
+    if not (_CLINICAL_LAYER.search(request.name) or matrix.stated.kind):
+        guessed = _by_name(names) | _by_values(names, matrix.values)
+        guessed |= _by_look(names, found | guessed)
+        guessed &= ~lower.isin(measured).to_numpy()
+        found = found if (found | guessed).all() else found | guessed
+    if not found.any():
+        return matrix
+    if found.all():
+        raise InputError(f"{matrix.file} has no measurements beside {listing(names)}.")
+    text = "feature(s) [is|are] the labels or [describes|describe] the samples"
+    report.count("dropped", request.name, text, names[found])
+    apart = unique_names([*matrix.about_samples, *names[found]])[len(matrix.about_samples) :]
+    cells = dict(zip(apart, map(number_cells, matrix.values[:, found].T), strict=True))
+    return replace(
+        matrix.take_features(~found), about_samples=matrix.about_samples | cells, apart=tuple(apart)
+    )
+
+
+def _check_named(matrix: Matrix, asked: dict[str, str]) -> None:
+    if not asked:
+        return
+    held = [*matrix.features, *matrix.about_samples, *matrix.about_features.columns, matrix.named_by]
+    present = {name.casefold() for name in held}
+    if absent := [name for key, name in asked.items() if key not in present]:
+        raise InputError(f"{matrix.file} has no column or row {listing(absent)}. It has {listing(held)}.")
+
+
+def _is_molecule(name: str) -> bool:
+    patterns = (kind.feature_names for kind in KINDS.values() if kind.feature_names)
+    return (
+        is_symbol(name.partition("|")[0])
+        or name.startswith("ENS")
+        or any(pattern.fullmatch(name) for pattern in patterns)
+    )
+
+
+def _by_name(names: pd.Series) -> np.ndarray:
+    """Names such as `age`, or with a leading underscore, as OmicLearn marks them; and statistics."""
+    suspects = names[names.str.match(f"_[^_]|.*({CLINICAL.pattern}|{STATISTIC.pattern})", case=False)]
+    words = suspects.map(lambda name: word[1].lower() if (word := CLINICAL.search(name)) else "")
+    many = words.map(words.value_counts()) > min(MOST_ALIKE, max(3, len(names) / 2))
+    marked = suspects.str.startswith("_") | (words == "")
+    found = suspects[(marked | ~many) & ~suspects.map(_is_molecule).astype(bool)]
+    return names.index.isin(found.index)
+
+
+def _by_values(names: pd.Series, values: np.ndarray) -> np.ndarray:
+    """A few features of whole numbers, among measurements that have fractions."""
+    suspects = np.flatnonzero(~(values[:: 1 + len(values) // 6] % 1 > 0).any(axis=0))
+    if len(values) < 4 or len(suspects) > min(100 * MOST_ALIKE, len(names) - 1):
+        return np.zeros(len(names), bool)
+    block = values[:, suspects]
+    whole = suspects[~(block % 1 > 0).any(axis=0) & (np.fmax.reduce(block) > np.fmin.reduce(block))]
+    others = np.delete(values[:: 1 + len(values) // 6], suspects, axis=1)[:, :2000]
+    # Estimated counts are mostly whole, and some genes' are so throughout.
+    if len(whole) > MOST_ALIKE or (others % 1 > 0).sum() < 0.7 * (np.abs(others) > 0).sum():
+        return np.zeros(len(names), bool)
+    return names.index.isin([place for place in whole if not _is_molecule(names[place])])
+
+
+def _by_look(names: pd.Series, found: np.ndarray) -> np.ndarray:
+    """Names in words, such as `tumour burden`, that all stand before or after a run of identifiers."""
+    wordy = names.str.contains(_WORDS).to_numpy() & ~found
+    for kind in KINDS.values():
+        if kind.feature_names and wordy.any():
+            wordy &= ~names.str.fullmatch(kind.feature_names.pattern, case=False).to_numpy()
+    wordy &= ~names.str.contains(r"\dorf\d|^__|^N_").to_numpy()
+    identifiers = np.flatnonzero(~wordy & ~found)
+    if (
+        not 0 < wordy.sum() <= min(MOST_ALIKE, len(identifiers) - 1)
+        or wordy[identifiers[0] : identifiers[-1]].any()
+    ):
+        return np.zeros(len(names), bool)
+    return wordy & ~names.index.isin(
+        [place for place in np.flatnonzero(wordy) if is_symbol(names[place].upper())]
+    )
