@@ -1,6 +1,6 @@
 """Subtyper for notebooks: pandas tables and Plotly figures, from the functions behind the app."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from .cohort.cohort import Cohort
 from .cohort.names import check_cohort_name, delete_cohort, rename_cohort
 from .cohort.store import load_cohort, save_cohort
 from .common.errors import InputError
+from .common.settings import as_tuple
 from .common.wording import listing
 from .evaluation.calibration import reliability
 from .evaluation.calls import Calls
@@ -19,6 +20,7 @@ from .figures import biomarkers, comparison, network
 from .figures.reliability import reliability_diagram
 from .importing import pipeline
 from .importing.newcomers import read_newcomers
+from .importing.reading import read_sheets
 from .importing.request import ImportRequest, LayerRequest
 from .io.bin import list_bin
 from .reporting import report as reports
@@ -46,14 +48,15 @@ __all__ = [
     "table",
     "train",
 ]
-# Each layer's file or, to override how it is read, its request.
-Files = Mapping[str, str | Path | LayerRequest]
+Paths = str | Path | Sequence[str | Path]
+# Each layer's files or, to override how they are read, its request.
+Files = Mapping[str, Paths | LayerRequest]
 
 
-def import_cohort(name: str, layers: Files, labels: str | Path, **options: Any) -> Cohort:
+def import_cohort(name: str, layers: Files, labels: Paths, **options: Any) -> Cohort:
     """Read files and store the cohort. The options are the fields of `ImportRequest`."""
     check_cohort_name(name)
-    cohort = pipeline.import_cohort(ImportRequest(_requests(layers), (Path(labels),), **options))
+    cohort = pipeline.import_cohort(ImportRequest(_requests(layers), as_tuple(labels), **options))
     save_cohort(cohort, name)
     return cohort
 
@@ -99,16 +102,31 @@ def figure(run: Run, name: str, model: str = "", subtype: str = "", layer: str =
     return figures[name]().update_layout(template="plotly_white")
 
 
-def predict(run: Run, layers: Files, model: str = "", *, align: bool = False) -> pd.DataFrame:
+def predict(
+    run: Run,
+    layers: Files,
+    model: str = "",
+    *,
+    align: bool = False,
+    labels: Paths = (),
+    label_column: str = "",
+) -> pd.DataFrame:
     """The table of `subtyper predict`. Its `attrs["notes"]` say what was done and what accuracy to expect."""
-    from .prediction import scoring  # They need torch.
+    from .prediction import scoring, validation  # They need torch.
     from .prediction.predictor import final_predictor
 
     predictor = final_predictor(run, model or default_model(run))
-    cohort = read_newcomers(_requests(layers), predictor.templates, own_scale=align)
+    sheets = read_sheets(list(map(Path, as_tuple(labels))))
+    cohort = read_newcomers(_requests(layers), predictor.templates, sheets, label_column, own_scale=align)
     found = scoring.predict(predictor, cohort, align=align)
-    found.calls.attrs["notes"] = [*map(str, cohort.report.notes), *found.notes]
-    return found.calls
+    calls, notes = found.calls, [*map(str, cohort.report.notes), *found.notes]
+    if sheets:
+        calls = validation.with_labels(
+            calls, cohort.labels, validation.match_classes(cohort.classes, run.classes)
+        )
+        notes.append(validation.validation_summary(calls, run.classes))
+    calls.attrs["notes"] = notes
+    return calls
 
 
 def report(run: Run, path: str | Path, *, with_ids: bool = False) -> None:
@@ -118,6 +136,6 @@ def report(run: Run, path: str | Path, *, with_ids: bool = False) -> None:
 
 def _requests(layers: Files) -> tuple[LayerRequest, ...]:
     return tuple(
-        file if isinstance(file, LayerRequest) else LayerRequest(name, (Path(file),))
+        file if isinstance(file, LayerRequest) else LayerRequest(name, as_tuple(file))
         for name, file in layers.items()
     )

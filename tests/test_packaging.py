@@ -90,7 +90,10 @@ def test_imports_run_one_way_and_core_has_no_streamlit():
         if used[0] == "core":
             assert ORDER.index(used[1]) <= ORDER.index(own[1]), (own, used)
         if used[:3] == ("core", "importing", "formats"):
-            assert own[2] in ("formats", "reading", "catalogue"), (own, used)
+            assert own[2] in ("formats", "reading", "folders", "joining", "proposals", "catalogue"), (
+                own,
+                used,
+            )
 
 
 def test_a_view_uses_only_shared_widgets_and_its_own_pages_views():

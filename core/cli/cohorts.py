@@ -56,7 +56,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def add_layer_options(parser: argparse.ArgumentParser) -> None:
-    meaning = "a table of measurements, or a folder of single-sample files; repeat for each layer"
+    meaning = "a table of measurements, or a folder or archive of samples' files; repeat for each layer"
     repeated(parser, "layer", "NAME=FILE", meaning, required=True)
     for name, declared in settings_of(LayerRequest).items():
         choices = f" One of {', '.join(declared.choices)}." if declared.choices else ""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ..common.errors import InputError
 from ..evaluation.conformal import LEVEL
 from ..importing.newcomers import read_newcomers
-from ..importing.reading import read_sheet
+from ..importing.reading import read_sheets
 from ..io.storage import atomically
 from ..prediction.privacy import privacy_notice
 from ..runs.folder import list_runs, open_run
@@ -33,6 +33,8 @@ def add_commands(commands: Commands) -> None:
     )
     repeated(score, "labels", "FILE", "known classes, to validate the calls against")
     score.add_argument("--label-column", default="", help="the column that holds them")
+    score.add_argument("--sample-column", default="", help="the column of the labels that holds the ids")
+    score.add_argument("--labels-part", default="", help="the sheet of a workbook that holds the labels")
     repeated(score, "rename", "LABEL=CLASS", "match a label to one of the model's classes")
 
     save = command(commands, "save", _save, "write a run's final model to one file", "run")
@@ -46,7 +48,12 @@ def add_commands(commands: Commands) -> None:
 def _predict(options: argparse.Namespace) -> None:
     from ..prediction import scoring, validation  # They need torch.
 
-    requests, sheets = layer_requests(options), [read_sheet(Path(name)) for name in options.labels]
+    requests, sheets = (
+        layer_requests(options),
+        read_sheets(
+            [Path(name).expanduser() for name in options.labels], options.labels_part, options.sample_column
+        ),
+    )
     predictor = _predictor(options)
     cohort = read_newcomers(
         requests, predictor.templates, sheets, options.label_column, own_scale=options.align
@@ -68,6 +75,8 @@ def _predict(options: argparse.Namespace) -> None:
             "--rename."
         )
         say(validation.validation_summary(calls, classes))
+        if predictor.training is None:
+            say(validation.UNCHECKED)
     show(calls)
 
 

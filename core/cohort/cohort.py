@@ -26,6 +26,11 @@ class Layer:
     values: pd.DataFrame
     recipe: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def undetected_gaps(self) -> bool:
+        """Whether a gap means that there was too little to detect."""
+        return self.recipe.get("zeros") == "missing"
+
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
@@ -157,10 +162,11 @@ def _checked(name: str, layer: Layer, report: Report) -> Layer:
         samples[empty],
     )
     if gaps := np.count_nonzero(blank) - empty.sum() * len(features):
+        filling = (
+            "a value below the mean, as not detected," if layer.undetected_gaps else "the feature's mean"
+        )
         report.add(
-            "kept",
-            name,
-            f"{counted(gaps, 'missing value(s) [takes|take]')} the feature's mean in each training fold",
+            "kept", name, f"{counted(gaps, 'missing value(s) [takes|take]')} {filling} in each training fold"
         )
     table = pd.DataFrame(numbers, samples, features, copy=False)
     return replace(layer, values=(table[~empty] if empty.any() else table).sort_index())

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from ..common.wording import counted, listing
+from ..kinds import KINDS
 from .cohort import Cohort, Layer
 from .copies import COPIES, standard_scores
 
@@ -58,6 +59,13 @@ def distributions(layer: Layer) -> pd.DataFrame:
         some.quantile([0.05, 0.25, 0.5, 0.75, 0.95]).set_axis(["low", "lower", "median", "upper", "high"]).T
     )
     return table.assign(missing=np.isnan(values).mean(axis=1)).sort_values("median").reset_index()
+
+
+def alterations(layer: Layer) -> pd.Series | None:
+    """Each sample's number of features that are not zero, if the layer is of calls such as mutations."""
+    if KINDS[layer.kind].levels or (layer.values.to_numpy() == 0).mean() < 0.2:
+        return None
+    return (layer.values.abs() > 0).sum(axis=1).rename("altered")
 
 
 def components(layer: Layer) -> tuple[pd.DataFrame, np.ndarray]:

@@ -4,12 +4,16 @@ import math
 import re
 from collections.abc import Iterable
 
+# A group of proteins may be named by dozens of accessions.
+LONGEST_NAME = 120
+
 
 def listing(names: Iterable[object], most: int = 5) -> str:
     """Quote a few names for a message and count the rest."""
-    quoted = [f"'{name}'" for name in names]
-    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
-    return ", ".join(quoted[:most]) + rest
+    texts = list(map(str, names))
+    rest = f" and {len(texts) - most:,} more" if len(texts) > most else ""
+    shown = (text if len(text) <= LONGEST_NAME else f"{text[:LONGEST_NAME]}…" for text in texts[:most])
+    return ", ".join(f"'{text}'" for text in shown) + rest
 
 
 def counted(count: int, text: str) -> str:

@@ -6,7 +6,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from .style import GREY, HIGH, LOW, class_colour, named_ticks, new_figure, text
+from .style import GREY, HIGH, LOW, class_colour, faded, named_ticks, new_figure, text
+
+# GISTIC's calls, from a deep loss to an amplification. A mutated gene is 1.
+CALL_COLOURS = {-2: LOW, -1: faded(LOW, 0.6), 0: faded(GREY, 0.25), 1: faded(HIGH, 0.6), 2: HIGH}
 
 
 def marker_bars(markers: pd.DataFrame) -> go.Figure:
@@ -36,7 +39,9 @@ def marker_bars(markers: pd.DataFrame) -> go.Figure:
 
 
 def value_boxes(values: pd.Series, labels: pd.Series, classes: Sequence[str]) -> go.Figure:
-    """One feature's measurements by class."""
+    """One feature's measurements by class. Calls, such as mutated or not, are shown as shares."""
+    if values.dropna().isin(CALL_COLOURS).all():
+        return _call_shares(values, labels, classes)
     figure = new_figure(y="Value", height=340)
     for place, name in enumerate(classes):
         own = values[labels.reindex(values.index) == name].dropna()
@@ -52,6 +57,21 @@ def value_boxes(values: pd.Series, labels: pd.Series, classes: Sequence[str]) ->
             hoverinfo="text+y",
         )
     return figure.update_xaxes(named_ticks(classes)).update_layout(showlegend=False, margin_t=10)
+
+
+def _call_shares(values: pd.Series, labels: pd.Series, classes: Sequence[str]) -> go.Figure:
+    counts = pd.crosstab(labels.reindex(values.index), values).reindex(classes, fill_value=0)
+    figure, totals = new_figure(y="Share of the samples", height=340), counts.sum(axis=1)
+    for call in sorted(counts.columns, key=lambda call: (call == 0, call)):
+        figure.add_bar(
+            y=counts[call] / totals.clip(lower=1),
+            name=f"Value {call:g}",
+            marker_color=CALL_COLOURS[call],
+            hovertext=[f"{count:,} of {total:,}" for count, total in zip(counts[call], totals, strict=True)],
+            hoverinfo="text+name",
+        )
+    figure.update_xaxes(named_ticks(classes)).update_yaxes(tickformat=".0%", range=[0, 1])
+    return figure.update_layout(barmode="stack", showlegend=True)
 
 
 def marker_heat_map(

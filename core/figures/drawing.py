@@ -17,6 +17,8 @@ WIDTH = 860
 FONT = 14
 LEGEND = 36
 Key = tuple[str, str, str]
+# Each shape's corners, and the angle of the first.
+_POLYGONS = {"hexagon": (6, 90), "triangle-up": (3, 270), "triangle-down": (3, 90)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,8 +123,14 @@ class Drawing:
 
 
 def _mark(root: Element, x: float, y: float, size: float, shape: str, colour: str) -> None:
+    if shape in _POLYGONS:
+        corners, start = _POLYGONS[shape]
+        angles = np.radians(start + np.arange(corners) * 360 / corners)
+        points = np.column_stack([np.cos(angles), np.sin(angles)]) * 0.65 * size + [x, y]
+        _add(root, "polygon", points=" ".join(f"{a:.1f},{b:.1f}" for a, b in points), fill=colour)
+        return
     place = f"translate({x} {y}) rotate({45 if shape == 'diamond' else 0})"
-    corners = size if shape == "circle" else 0
+    rounding = size if shape == "circle" else 0
     _add(
         root,
         "rect",
@@ -130,7 +138,7 @@ def _mark(root: Element, x: float, y: float, size: float, shape: str, colour: st
         y=-size / 2,
         width=size,
         height=size,
-        rx=corners,
+        rx=rounding,
         fill=colour,
         transform=place,
     )

@@ -40,6 +40,13 @@ def distribution_bands(samples: pd.DataFrame) -> go.Figure:
     )
 
 
+def alteration_histogram(counts: pd.Series) -> go.Figure:
+    """Samples by how many of their features are altered."""
+    figure = new_figure(x="Features that are not zero", y="Samples", height=300)
+    figure.add_histogram(x=counts, marker_color=BLUE, nbinsx=30)
+    return figure.update_xaxes(rangemode="nonnegative")
+
+
 def missing_histogram(samples: pd.DataFrame) -> go.Figure:
     figure = new_figure(x="Share of a sample's values that are missing", y="Samples", height=300)
     figure.add_histogram(x=samples["missing"], marker_color=BLUE, nbinsx=30)

@@ -39,12 +39,12 @@ def match_files(request: ImportRequest, read: Callable[[LayerRequest], Grid] = r
         else:
             others.append(path)
     sheets += read_sheets(others, request.labels_part, request.sample_column)
-    known = possible_ids(sheets)
+    known, wide = possible_ids(sheets), tuple(matrices)
     for layer in request.layers:
         if layer.name not in matrices:
             matrices[layer.name] = measurements(read(layer), layer, known, report)
     matrices = {layer.name: matrices[layer.name] for layer in request.layers}
-    return match_samples(matrices, sheets, known, request.keep_normals, report)
+    return replace(match_samples(matrices, sheets, known, request.keep_normals, report), wide=wide)
 
 
 def finish(matched: Matched, request: ImportRequest) -> Cohort:

@@ -10,10 +10,13 @@ import pandas as pd
 from ..cohort.cohort import Cohort
 from ..common.errors import InputError
 from ..common.wording import listing
+from ..kinds import KINDS
 
 FEWEST_SAMPLES = 3
 # A feature that barely varies in training would otherwise give one new patient an enormous score.
 LARGEST_SCORE = 6.0
+# A protein that was not detected is put this far below the mean of those that were, as in Perseus.
+UNDETECTED_SCORE = -1.8
 # Work on a patients × patients matrix is cubic, so none is larger than this.
 MOST_KERNEL_PATIENTS = 1500
 
@@ -61,7 +64,10 @@ class Scaler:
             varies = values.max() > values.min()
             if len(values) >= FEWEST_SAMPLES and varies.any():
                 table = pd.DataFrame({"mean": values.mean(), "sd": values.std(ddof=0)})
-                moments[name] = table[varies & (table["sd"] > 0)].sort_index()
+                table = table[varies & (table["sd"] > 0)].sort_index()
+                moments[name] = table.assign(
+                    sd=table["sd"].clip(lower=KINDS[cohort.layers[name].kind].least_spread)
+                )
         if not moments:
             raise InputError(
                 f"No layer has {FEWEST_SAMPLES} training samples and a feature that varies among them."
@@ -83,7 +89,7 @@ class Scaler:
         return replace(self, moments={name: table.iloc[np.sort(kept)] for (name, table), kept in pairs})
 
     def transform(self, cohort: Cohort) -> Inputs:
-        """Line features and layers up by name and standardise them; a gap takes the training mean."""
+        """Line features and layers up by name and standardise them; a gap is the mean, or below it."""
         present = cohort.presence().reindex(columns=self.layers, fill_value=False).to_numpy(dtype=bool)
         layers = []
         for (name, moments), measured in zip(self.moments.items(), present.T, strict=True):
@@ -97,7 +103,7 @@ class Scaler:
                 raw = values.to_numpy()[values.index.get_indexer(cohort.ids[measured])].take(columns, axis=1)
                 mean, sd = moments.to_numpy(dtype=np.float32).T
                 scores[measured] = np.clip((raw - mean) / sd, -LARGEST_SCORE, LARGEST_SCORE)
-                scores[np.isnan(scores)] = 0
+                scores[np.isnan(scores)] = UNDETECTED_SCORE if cohort.layers[name].undetected_gaps else 0
             layers.append(scores)
         return Inputs(tuple(layers), present.copy())  # pandas may give a reversed view, which torch refuses.
 

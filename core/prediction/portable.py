@@ -5,7 +5,7 @@ import io
 import json
 import tempfile
 import zipfile
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +27,8 @@ from .profile import Profile
 MOST_BYTES = 2**31
 MODEL_FILES = "model.json", "weights.safetensors"
 PROFILE_ARRAYS = "moments", "components", "correlations", "limits"
+# For a file that holds no bounds on the gain: wide ones, and only where the means lie far from zero.
+UNSTORED_GAINS = 0.8, 1.25, 4
 
 
 def to_bytes(predictor: Predictor) -> bytes:
@@ -41,7 +43,9 @@ def to_bytes(predictor: Predictor) -> bytes:
             training.layers[name].values[features].reindex(patients).to_numpy(dtype=np.float32)
         )
         arrays[f"present.{number}"] = patients.isin(training.layers[name].values.index)
-        arrays |= {f"{part}.{number}": getattr(predictor.profile(name), part) for part in PROFILE_ARRAYS}
+        arrays |= {
+            f"{part}.{number}": getattr(predictor.profile(name), part) for part in (*PROFILE_ARRAYS, "gains")
+        }
     for number, calls in enumerate(predictor.record.values()):
         mixed = calls.rows(random.permutation(len(calls.truth)))
         arrays |= {f"probabilities.{number}": mixed.probabilities, f"truth.{number}": mixed.truth}
@@ -100,11 +104,15 @@ def _predictor(description: dict, arrays: dict[str, np.ndarray], folder: Path) -
     for number, stored in enumerate(description["layers"]):
         template = templates[name := stored["name"]] = Template(**stored["template"])
         symbols[name] = dict(zip(template.features, stored["symbols"], strict=True))
-        profiles[name] = Profile(
+        profile = Profile(
             pd.Index(stored["profiled"]), *(arrays[f"{part}.{number}"] for part in PROFILE_ARRAYS)
         )
+        if (gains := arrays.get(f"gains.{number}")) is None:
+            profiles[name] = profile.with_gains(*UNSTORED_GAINS)
+        else:
+            profiles[name] = replace(profile, gains=gains)
         measured = pd.DataFrame(arrays[f"values.{number}"], ids, template.features)
-        layers[name] = Layer(template.kind, measured[arrays[f"present.{number}"]])
+        layers[name] = Layer(template.kind, measured[arrays[f"present.{number}"]], template.recipe)
     graph = PriorGraph(pd.DataFrame(), pd.DataFrame(description["edges"], dtype="str"))
     training = Cohort(layers, pd.DataFrame(index=ids), graph)
     model = estimator(description["model"]).load(folder, training, "cpu")

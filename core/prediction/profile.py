@@ -1,6 +1,6 @@
 """What a training layer looks like, so that data from another scale, platform or tissue can be refused."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -15,10 +15,11 @@ MOST_BLANK = 0.2
 # A cohort's correlations between features must match the training ones this well, against what a sample of
 # the training tissue would reach. Where those are too weak to judge by, its mean levels must rank alike.
 LEAST_STRUCTURE, WEAKEST_STRUCTURE, LEAST_RANKS = 0.65, 0.3, 0.7
-ALIGN = (
-    f"If they are the same tissue from another platform, align a cohort of {FEWEST_TO_ALIGN} or more "
-    "(--align)."
-)
+ALIGN = f"If they are the same tissue from another platform, give {FEWEST_TO_ALIGN} or more and use --align."
+# A sample's gain is its values' size against the training means. These are never refused.
+USUAL_GAINS = 0.85, 1.18
+# The gain tells something only if the means lie this many standard deviations from zero.
+LEAST_LEVEL = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +27,8 @@ class Profile:
     """Summaries of some features, with no patient's own values.
 
     `limits` are the highest residual, lowest rank correlation and highest share of blanks that a training
-    sample could have, the lowest and highest training value, and the number of samples.
+    sample could have, the lowest and highest training value, and the number of samples. `gains` are the
+    lowest and highest gain.
     """
 
     features: pd.Index
@@ -34,6 +36,7 @@ class Profile:
     components: np.ndarray
     correlations: np.ndarray
     limits: np.ndarray
+    gains: np.ndarray = field(default_factory=lambda: np.array([-np.inf, np.inf]))
 
     @classmethod
     def fit(cls, table: pd.DataFrame) -> Self:
@@ -48,9 +51,25 @@ class Profile:
             np.tanh(-_beyond(-np.arctanh(0.999 * ranks), 3.5)),
         )
         extent = np.nanmin(values), np.nanmax(values), len(values)
-        return cls._summary(
+        profile = cls._summary(
             table.columns, values, *limits, max(MOST_BLANK, np.quantile(blank, 0.995)), *extent
         )
+        gains = profile.gain(values)
+        return profile.with_gains(
+            min(USUAL_GAINS[0], -_beyond(-gains, 3.5)), max(USUAL_GAINS[1], _beyond(gains, 3.5))
+        )
+
+    def with_gains(self, lowest: float, highest: float, least_level: float = LEAST_LEVEL) -> Self:
+        """The profile with these bounds, unless its values are centred and so have no size to go by."""
+        means, spreads = self.moments[:, np.isfinite(self.moments[1])]
+        if np.linalg.norm(means) <= least_level * np.linalg.norm(spreads):
+            return self
+        return replace(self, gains=np.array([lowest, highest]))
+
+    def gain(self, values: np.ndarray) -> np.ndarray:
+        """Each sample's slope on the training means. Natural logs have 0.69 against log2."""
+        means = self.moments[0]
+        return np.nansum(values * means, axis=1) / (~np.isnan(values) @ means**2).clip(min=1e-12)
 
     @classmethod
     def _summary(cls, features: pd.Index, values: np.ndarray, *limits: float) -> Self:
@@ -69,13 +88,19 @@ class Profile:
         residual = np.square(scores - scores @ self.components.T @ self.components).mean(axis=1)
         return np.array([residual / (1 - blank).clip(min=0.01), self._ranks_alike(values), blank])
 
-    def objections(self, table: pd.DataFrame, layer: str, *, aligned: bool) -> pd.Series:
-        """For each sample, why it is unlike the training ones, or blank."""
+    def objections(self, table: pd.DataFrame, layer: str, *, aligned: bool, levels: bool = True) -> pd.Series:
+        """For each sample, why it is unlike the training ones, or blank.
+
+        Without `levels` the values are events such as mutations, of which any patient may have her own.
+        """
         values = table.reindex(columns=self.features).to_numpy(dtype=float)
         residual, ranks, blank = self.statistics(values)
         highest, lowest, blanks, low, high, _ = self.limits
         unlike = (ranks < lowest) & (len(self.features) >= FEWEST_FOR_RANKS)
         outside = ((values > high + (high - low) / 2) | (values < low - (high - low) / 2)).mean(axis=1) > 0.05
+        gain = self.gain(values)
+        rescaled = levels & ((gain < self.gains[0]) | (gain > self.gains[1]))
+        unlike, unexplained = levels & unlike, levels & (residual > highest)
         reasons = [
             (
                 blank > blanks,
@@ -83,13 +108,23 @@ class Profile:
                 "it again.",
             ),
             (
-                aligned & (unlike | (residual > highest)),
+                aligned & (unlike | unexplained),
                 f"Even aligned, its '{layer}' is unlike any training sample's. It may be another tissue.",
             ),
             (
                 outside,
                 f"Its '{layer}' is on another scale than training, which runs from {low:.3g} to {high:.3g}. "
-                f"Say which (--scale). {ALIGN}",
+                f"Say which with --scale. {ALIGN}",
+            ),
+            (
+                rescaled & (gain < 1),
+                f"Its values in '{layer}' are all smaller than in training, as natural logs or logs to base "
+                f"10 are beside log2. Say which they are with --scale. {ALIGN}",
+            ),
+            (
+                rescaled,
+                f"Its values in '{layer}' are all larger than in training, so they may be logs to another "
+                f"base, or normalised in another way. Say which they are with --scale. {ALIGN}",
             ),
             (
                 unlike,
@@ -97,7 +132,7 @@ class Profile:
                 f"scale. {ALIGN}",
             ),
             (
-                residual > highest,
+                unexplained,
                 f"Its '{layer}' is unlike any training sample's, so it may be from another platform, scale "
                 f"or tissue. {ALIGN}",
             ),

@@ -1,29 +1,35 @@
 """From new patients' measurements to a call, a deferral or a refusal for each."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from ..cohort.cohort import Cohort
+from ..cohort.cohort import Cohort, Layer
 from ..common.errors import InputError
-from ..common.wording import counted
-from ..evaluation.calls import PROBABILITY
+from ..common.wording import counted, listing
+from ..evaluation.calls import PROBABILITY, Calls
 from ..evaluation.conformal import LEVEL, cutoffs, prediction_sets
 from ..evaluation.subsets import nearest_subset
 from ..explain.attribution import patient_evidence
+from ..kinds import KINDS
 from ..models.differentiable import Differentiable
+from .overlap import trained_on
 from .predictor import Predictor
 from .profile import FEWEST_TO_ALIGN
 
 SHOWN = 3
+# A model that was refitted on a file's features must keep this share of its lead over guessing.
+LEAST_LEAD = 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
     """`calls` has `sample, status, predicted, p:<class>, set, layers`, the evidence and a `reason`.
 
-    `status` is called, deferred (the prediction set holds more than one class) or refused.
+    `status` is called, deferred (the prediction set holds more than one class) or refused. `filled` is the
+    share of her values that were blank, and `trained_on` whether the model learnt from her.
     """
 
     calls: pd.DataFrame
@@ -32,17 +38,22 @@ class Prediction:
 
 def predict(predictor: Predictor, cohort: Cohort, *, align: bool = False, level: float = LEVEL) -> Prediction:
     """Score a cohort from `read_newcomers`. Only with `align` does a call depend on the other patients."""
-    predictor, notes = predictor.for_features(
+    whole = predictor
+    predictor, notes = whole.for_features(
         {name: layer.values.columns for name, layer in cohort.layers.items()}
     )
     model, layers, reasons = predictor.model, {}, pd.Series("", cohort.ids)
+    given: dict[str, Layer] = {}
     for name, moments in model.scaler_.moments.items():
         if name in cohort.layers:
             values, objections = _checked(predictor, name, cohort.layers[name].values, align=align)
-            layers[name] = replace(cohort.layers[name], values=values.reindex(columns=moments.index))
+            given[name] = replace(cohort.layers[name], values=values)
+            layers[name] = replace(given[name], values=values.reindex(columns=moments.index))
             reasons = reasons.mask(reasons == "", objections.reindex(cohort.ids, fill_value=""))
     cohort = replace(cohort, layers=layers)
     reasons[~cohort.presence().any(axis=1)] = "It has no layer that the model uses."
+    if model is not whole.model:
+        reasons = _too_weak(whole, predictor, cohort).mask(lambda weak: weak == "", reasons)
     columns = ["status", "predicted", *(PROBABILITY + name for name in model.classes_), "set", "layers"]
     calls = pd.DataFrame(columns=[*columns, "evidence_for", "evidence_against"])
     if (accepted := reasons == "").any():
@@ -56,6 +67,14 @@ def predict(predictor: Predictor, cohort: Cohort, *, align: bool = False, level:
             "not, the calls are biased."
         )
     calls = calls.reindex(cohort.ids)
+    calls["filled"], said = _filled(cohort, given, accepted)
+    calls["trained_on"] = whole.training is not None and trained_on(
+        replace(cohort, layers=given), whole.training
+    )
+    if len(seen := cohort.ids[calls["trained_on"]]):
+        samples = counted(len(seen), "sample(s), so [its call says|their calls say]")
+        said.append(f"The model was trained on {samples} nothing of its accuracy: {listing(seen, 10)}.")
+    notes += said
     calls = calls.assign(status=calls["status"].where(accepted, "refused"), reason=reasons)
     calls.loc[calls["status"] == "deferred", "reason"] = (
         f"More than one class cannot be ruled out at {level:.0%}."
@@ -76,12 +95,58 @@ def headline(calls: pd.DataFrame) -> str:
     return "; ".join(parts) + "." + (f" The commonest reason: {reasons[0]}" if len(reasons) else "")
 
 
+def _subsets(predictor: Predictor, cohort: Cohort) -> np.ndarray:
+    """For each patient, the place in the predictor's record of the set of layers that is nearest to hers."""
+    layers = predictor.model.scaler_.layers
+    present = cohort.presence().reindex(columns=layers, fill_value=False).to_numpy(dtype=bool)
+    return nearest_subset(present, np.array([np.isin(layers, subset) for subset in predictor.record]))
+
+
+def _too_weak(whole: Predictor, refitted: Predictor, cohort: Cohort) -> pd.Series:
+    """For each patient, a reason if the features that her files share with the model cannot carry a call."""
+    before, after = (
+        np.array([_balanced_accuracy(calls) for calls in each.record.values()])[_subsets(each, cohort)]
+        for each in (whole, refitted)
+    )
+    chance = 1 / len(whole.model.classes_)
+    reasons = [
+        "The features that its files share with the model cannot carry a call: on them its balanced "
+        f"accuracy is {ours:.0%}, against {full:.0%} on all of them and {chance:.0%} by guessing. Check that "
+        "the files name the features as in training."
+        if ours - chance < LEAST_LEAD * (full - chance)
+        else ""
+        for full, ours in zip(before, after, strict=True)
+    ]
+    return pd.Series(reasons, cohort.ids)
+
+
+def _balanced_accuracy(calls: Calls) -> float:
+    return pd.Series(calls.correct).groupby(calls.truth).mean().mean()
+
+
+def _filled(cohort: Cohort, given: Mapping[str, Layer], accepted: pd.Series) -> tuple[pd.Series, list[str]]:
+    """Each patient's share of blanks among the model's features in her files, and a note for each layer."""
+    blanks, cells, notes = pd.Series(0, cohort.ids), pd.Series(0, cohort.ids), []
+    for name, layer in cohort.layers.items():
+        blank = layer.values.loc[:, layer.values.columns.isin(given[name].values.columns)].isna()
+        blanks[blank.index] += blank.sum(axis=1)
+        cells[blank.index] += blank.shape[1]
+        shares = blank.mean(axis=1)[accepted[blank.index]].sort_values(ascending=False, kind="stable")
+        if len(shares := shares[shares > 0]):
+            filling = "were taken as not detected" if layer.undetected_gaps else "took their training means"
+            worst = listing(f"{sample} ({share:.1%})" for sample, share in shares.items())
+            notes.append(
+                f"In '{name}', blank values of {counted(len(shares), 'sample(s)')} {filling}: {worst}."
+            )
+    return blanks / cells.clip(lower=1), notes
+
+
 def _checked(
     predictor: Predictor, layer: str, values: pd.DataFrame, *, align: bool
 ) -> tuple[pd.DataFrame, pd.Series]:
-    profile = predictor.profile(layer)
-    if not align:
-        return values, profile.objections(values, layer, aligned=False)
+    profile, levels = predictor.profile(layer), KINDS[predictor.templates[layer].kind].levels
+    if not (align and levels):
+        return values, profile.objections(values, layer, aligned=False, levels=levels)
     if len(values) < FEWEST_TO_ALIGN:
         raise InputError(
             f"Alignment needs {FEWEST_TO_ALIGN} samples or more, and '{layer}' has {len(values)}."
@@ -107,9 +172,7 @@ def _calls(predictor: Predictor, cohort: Cohort, level: float) -> tuple[pd.DataF
     """The accepted patients' rows, and a note on the accuracy to expect for each set of layers among them."""
     model, subsets = predictor.model, list(predictor.record)
     inputs, probabilities = model.inputs(cohort), model.predict_proba(cohort)
-    nearest = nearest_subset(
-        inputs.present, np.array([np.isin(model.scaler_.layers, subset) for subset in subsets])
-    )
+    nearest = _subsets(predictor, cohort)
     least = np.array([cutoffs(predictor.record[subset], level, by_class=False) for subset in subsets])[
         nearest
     ]

@@ -10,6 +10,10 @@ from ..common.wording import counted, listing
 from ..evaluation.calls import Calls
 from ..evaluation.metrics import METRICS, score
 
+UNCHECKED = (
+    "A saved model cannot tell whether it was trained on these patients. If it was, the score flatters it."
+)
+
 
 def match_classes(
     given: Iterable[str], classes: Sequence[str], chosen: Mapping[str, str] | None = None
@@ -27,14 +31,20 @@ def match_classes(
 
 
 def with_labels(calls: pd.DataFrame, labels: pd.Series, matches: Mapping[str, str | None]) -> pd.DataFrame:
-    """Adds `given_label`, and `label` where that is one of the model's classes."""
-    given = calls["sample"].map(labels)
-    return calls.assign(given_label=given, label=given.map(matches))
+    """Adds `given_label` beside the call, and `label` where that is one of the model's classes."""
+    given, calls = calls["sample"].map(labels), calls.copy()
+    calls.insert(calls.columns.get_loc("predicted") + 1, "given_label", given)
+    return calls.assign(label=given.map(matches))
+
+
+def scored(calls: pd.DataFrame) -> pd.DataFrame:
+    """The patients who count: of the model's classes, not refused, and not among its training patients."""
+    return calls[calls["label"].notna() & (calls["status"] != "refused") & ~calls["trained_on"]]
 
 
 def validation_scores(calls: pd.DataFrame) -> pd.DataFrame:
     """A row for all who were scored and one for those called, among the patients of the model's classes."""
-    known, rows = calls[calls["label"].notna() & (calls["status"] != "refused")], []
+    known, rows = scored(calls), []
     titles = {key: metric.title for key, metric in METRICS.items()} | {"ece": "ECE of these patients"}
     for name, group in ("called or deferred", known), ("called", known[known["status"] == "called"]):
         if len(group):
@@ -50,11 +60,12 @@ def validation_scores(calls: pd.DataFrame) -> pd.DataFrame:
 
 
 def validation_summary(calls: pd.DataFrame, classes: Sequence[str]) -> str:
+    """How well the calls agree with the labels, and who was left out of that."""
     known, new = calls[calls["label"].notna()], calls[calls["given_label"].notna() & calls["label"].isna()]
-    scored, sentences = known[known["status"] != "refused"], []
-    if len(scored):
-        right = scored["label"] == scored["predicted"]
-        called = right[scored["status"] == "called"]
+    counting, sentences = scored(calls), []
+    if len(counting):
+        right = counting["label"] == counting["predicted"]
+        called = right[counting["status"] == "called"]
         error = (right.mean() * (1 - right.mean()) / len(right)) ** 0.5
         sentences.append(
             f"The top class agrees with the label for {right.mean():.1%} (± {error:.1%}) of {len(right):,} "
@@ -63,7 +74,13 @@ def validation_summary(calls: pd.DataFrame, classes: Sequence[str]) -> str:
         sentences += (
             [f"Among the {len(called):,} who were called it is {called.mean():.1%}."] if len(called) else []
         )
-    if refused := len(known) - len(scored):
+    if len(seen := known.loc[known["trained_on"], "sample"]):
+        sentences.append(
+            f"{counted(len(seen), 'patient(s) [is|are]')} left out of the score, because the model was "
+            "trained on "
+            f"them: {listing(seen)}." + ("" if len(counting) else " No one is left to score.")
+        )
+    if refused := len(known) - len(counting) - len(seen):
         sentences.append(f"{counted(refused, 'labelled patient(s) [was|were]')} refused.")
     if absent := [name for name in classes if name not in set(known["label"])]:
         sentences.append(f"No label is {listing(absent)}.")

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from ..common.errors import InputError
-from ..common.settings import Setting, options_of
+from ..common.settings import Setting, as_tuple, options_of
 from ..common.wording import listing
 from ..runs.folder import Run
 from ..runs.logits import DEFAULT_MODEL, finished
@@ -62,10 +62,10 @@ def export(run: Run, table: str, /, **options: Any) -> pd.DataFrame:
     """
     if table not in TABLES:
         raise InputError(f"There is no table '{table}'. The tables are {listing(TABLES, len(TABLES))}.")
-    models = options.pop("models", ())
+    models = as_tuple(options.pop("models", None) or ())
     options = _checked(table, options)
     if options.get("without") and not models and DEFAULT_MODEL in run.settings.models:
-        models = [DEFAULT_MODEL]
+        models = (DEFAULT_MODEL,)
     make = TABLES[table]
     parameters = inspect.signature(make).parameters
     if "model" in parameters:
@@ -87,4 +87,8 @@ def _checked(table: str, options: dict[str, Any]) -> dict[str, Any]:
             others = listing([each for each, make in TABLES.items() if name in options_of(make)], len(TABLES))
             flag = known[name].flag or name.replace("_", "-")
             raise InputError(f"The table '{table}' does not take --{flag}. These do: {others}.")
-    return {name: value for name, value in options.items() if name in own}
+    return {
+        name: as_tuple(value) if own[name].default == () else value
+        for name, value in options.items()
+        if name in own
+    }

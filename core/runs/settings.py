@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from ..cohort.example import EXAMPLE
 from ..common.errors import InputError
-from ..common.settings import check_settings, setting
+from ..common.settings import check_settings, setting, settle_lists
 from ..common.wording import listing
 from ..models.device import DeviceChoice
 from ..models.registry import MAIN_MODELS, base_model, entry, model_settings
@@ -59,6 +59,9 @@ class RunSettings:
     device: DeviceChoice = setting(
         "auto", "Where to train: auto takes a CUDA GPU if there is one.", choices=get_args(DeviceChoice)
     )  # type: ignore[assignment]
+
+    def __post_init__(self) -> None:
+        settle_lists(self)
 
     def describe(self) -> str:
         """The cohort, the protocol and whatever differs from the defaults, in a line."""

@@ -5,15 +5,15 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from core.common.errors import user_message
+from core.common.errors import AmbiguityError, user_message
 
-from .text import plain
+from .text import in_app
 
 
 def show_error(error: Exception) -> bool:
     """Whether the error had a message for the user, which is then shown."""
     if (message := user_message(error)) is not None:
-        st.error(plain(message))
+        st.error(in_app(error.question if isinstance(error, AmbiguityError) else message))
     return message is not None
 
 

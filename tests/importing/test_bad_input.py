@@ -30,7 +30,7 @@ TABLES = {
     "line 9 ('P007'), column 'MYC': 'oops' is not a number": lambda table: with_cell(table, "oops"),
     "line 9 ('P007'), column 'MYC': '-inf' is infinite": lambda table: with_cell(table, "-inf"),
     "repeats the sample 'P001' with different values": lambda table: table.rename(index={"P002": "P001"}),
-    "shares no sample": lambda table: table.rename(index=lambda name: f"other {name}"),
+    "shares no sample": lambda table: table.rename(index=lambda name: name.replace("P", "Q")),
     "starts with numbers": lambda table: table.to_csv(header=False),
     "holds the values of one sample": lambda table: (
         "gene_id\tunstranded\ttpm_unstranded\nA\t1\t2.5\nB\t2\t1.5\n"

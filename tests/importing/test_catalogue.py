@@ -72,7 +72,7 @@ def test_metabric_loads_from_files_that_the_user_fetched(files):
     assert main(["download", "METABRIC", "--from", str(files.folder)]) == 0
     cohort = load_cohort("metabric")
     assert cohort.classes == ["Her2", "LumA"]
-    assert [layer.kind for layer in cohort.layers.values()] == ["mrna", "methylation", "other"]
+    assert [layer.kind for layer in cohort.layers.values()] == ["mrna", "methylation", "copy-number"]
     assert "5 files differ from the published ones" in said(cohort)
 
 

@@ -39,7 +39,7 @@ def test_patients_who_lack_a_layer_or_a_label_are_kept(files):
     assert cohort.classes == ["A", "B", "C"]
     assert (len(cohort), cohort.labels.count()) == (30, 28)
     assert quality.overlap(cohort)["samples"].tolist() == [15, 10, 5]
-    assert cohort.layers["protein"].kind == "other"
+    assert cohort.layers["protein"].kind == "protein"
 
 
 def test_one_gene_under_several_names_is_kept_once(files):

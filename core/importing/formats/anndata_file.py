@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -30,8 +30,10 @@ def _opened(path: Path) -> Iterator[Any]:
             if not ("mod" in file or "obs" in file):
                 raise InputError(f"{path.name} {_what_it_is(file)}")
             read = mudata.read_h5mu if "mod" in file else anndata.read_h5ad
+            groups = file["mod"].values() if "mod" in file else [file]
+            backed = "r" if all("X" in group for group in groups) else None  # It cannot be, without X.
         # They warn of repeated names, which the import's own steps deal with and report.
-        with warnings.catch_warnings(action="ignore"), closing((data := read(path, backed="r")).file):
+        with warnings.catch_warnings(action="ignore"), closing((data := read(path, backed=backed)).file):
             yield data
     except InputError:
         raise
@@ -51,10 +53,8 @@ def _what_it_is(file: Any) -> str:
 def _values(data: Any, source: Source, request: LayerRequest) -> tuple[Any, tuple[str, ...]]:
     """`X`, or the layer that was asked for or is the only one; and a note that says which."""
     tables = {name: values for name, values in data.layers.items() if name is not None}
-    if not request.quantity or request.quantity == "X":
-        with suppress(KeyError):  # AnnData's way of saying that a file on disk has no X.
-            if data.X is not None:
-                return data.X[:], ()
+    if request.quantity in ("", "X") and data.X is not None:
+        return data.X[:], ()
     names = [name for name in tables if name == request.quantity or not request.quantity]
     if len(names) == 1:
         return tables[names[0]][:], (f"Its layer '{names[0]}' was read",)

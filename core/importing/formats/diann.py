@@ -25,7 +25,7 @@ def _grid(source: Source, request: LayerRequest) -> Grid:
         if not (value := source.find(wanted)):
             raise InputError(
                 f"{source.path.name} is a report of DIA-NN with no column '{wanted}'. Give its "
-                "pg_matrix.tsv, or name another --quantity."
+                "pg_matrix.tsv, or name another column with --quantity."
             )
         q_values = list(map(source.find, Q_VALUES))
         grid = source.read(request, [features, genes, run], [value, *q_values])

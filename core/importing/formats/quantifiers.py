@@ -36,7 +36,7 @@ def _grid(source: Source, request: LayerRequest) -> Grid:
     tool = _tool(source)
     assert tool is not None
     ids, counts = source.find(tool.ids), source.find(tool.counts)
-    if not (value := source.find(request.quantity or ("TPM" if request.scale != "counts" else counts))):
+    if not (value := source.find(request.quantity or "TPM")):
         raise InputError(
             f"{source.path.name} has no column '{request.quantity}'. It has {listing(source.header, 12)}."
         )

@@ -142,7 +142,7 @@ def _joined(content: Content, part: str) -> pd.DataFrame:
         if all(names.is_unique and set(names) == set(shared[0]) for names in shared):
             return pd.concat(tables, axis=axis)
     places = content.parts()[part]
-    raise InputError(f"The tables {listing(places)} have different features. Choose one as the --part.")
+    raise InputError(f"The tables {listing(places)} have different features. Choose one with --part.")
 
 
 def _with_names(table: pd.DataFrame) -> pd.DataFrame:

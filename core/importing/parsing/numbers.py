@@ -143,11 +143,8 @@ def _wordy(head: list[list[str]], width: int) -> set[int]:
 def _trims_rows(table: Table) -> bool:
     """Whether the file may leave off a row's last cells when they are blank. One that marks them does not."""
     full = [row for row in table.head if len(row) == len(table.header)]
-    marked = any(
-        not row[-1] or any(cell and MISSING.fullmatch(cell) and cell != "-" for cell in row[-200:])
-        for row in full
-    )
-    return table.separator != " " and not marked
+    marked = any(not row[-1] or any(map(MISSING.fullmatch, filter(None, row[-200:]))) for row in full)
+    return table.separator != " " and (not marked or len(table.head) - len(full) > 2)
 
 
 # A line's number, its text cells, and its numbers with a line break between them.
@@ -232,7 +229,7 @@ def _read_rows(
             raise InputError(
                 f"{table.name} has over {MOST_STRAYS:,} words among its numbers, such as "
                 f"'{strays[0].cell[:40]}' on line {strays[0].line:,}. Empty those cells, or list their "
-                "columns among the --annotations."
+                "columns under --annotations."
             )
 
     with ThreadPoolExecutor(PARSERS) as parsers:

@@ -76,9 +76,9 @@ def settle_strays(grid: Grid, strays: list[Stray], request: LayerRequest) -> Gri
 
 def refuse(grid: Grid, stray: Stray, column: str) -> NoReturn:
     """Say where the cell is, and what is wrong with it."""
-    cause = "is not a number. Correct or empty the cell, or list its column among the --annotations"
+    cause = "is not a number. Correct or empty the cell, or add its column to --annotations"
     if re.fullmatch(r"(?i)[-+−]?(inf(inity)?|[\d.,]+e\+?\d+|\d{39,})", stray.cell):
-        cause = "is infinite or too large. Empty the cell or, if it is the log of zero, import the unlogged values"
+        cause = "is infinite or too large. Empty it or, if it is the log of zero, import unlogged values"
     line = f", line {stray.line:,}" if stray.line else ""
     raise InputError(
         f"{grid.name}{line} ('{_row_name(grid, stray.row)}'), column '{column}': '{stray.cell[:40]}' {cause}."

@@ -35,7 +35,7 @@ def set_apart(
     _check_named(matrix, asked)
     lower = names.str.casefold()
     found = lower.isin([*asked, *roles]).to_numpy()
-    if not (_CLINICAL_LAYER.search(request.name) or matrix.stated.kind):
+    if not (_CLINICAL_LAYER.search(request.name) or matrix.stated.orientation):
         guessed = _by_name(names) | _by_values(names, matrix.values)
         guessed |= _by_look(names, found | guessed)
         guessed &= ~lower.isin(measured).to_numpy()

@@ -14,7 +14,7 @@ from .matrix import Matrix
 DECOYS = "feature(s) [is a decoy|are decoys]"
 CONTAMINANTS = "feature(s) [is a contaminant|are contaminants]"
 SITES = "protein group(s) [was|were] identified only by a modified site"
-CONTROLS = "feature(s) [is a control probe or spike-in|are control probes or spike-ins]"
+CONTROLS = "feature(s) [is a control probe|are control probes]"
 _NAMES = {
     DECOYS: r"(REV__|rev_|DECOY_|decoy_|XXX_|Reverse_).+",
     CONTAMINANTS: r"(CON__|contam_|Cont_|cRAP[-_]).+",

@@ -124,7 +124,12 @@ def _merit(heading: str, cells: list[str]) -> float:
     """Of columns that name few genes or none, the first is taken that is not a program's row numbers."""
     if share_of(_NUMBER, cells) > 0.5 and numbers_are(cells, heading) != ENTREZ:
         return 0 if ROW_NUMBER.fullmatch(heading) else 0.1
-    return share if (share := recognised(cells)) > 0.2 else 0.1
+    words = (
+        cells
+        if share_of(_NUMBER, cells) > 0.5
+        else [cell if re.search("[A-Za-z]", cell) else "" for cell in some(cells)]
+    )
+    return share if (share := recognised(words)) > 0.2 else 0.1
 
 
 def _has_own_ids(cells: list[str]) -> bool:

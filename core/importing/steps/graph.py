@@ -8,6 +8,7 @@ import pandas as pd
 from ...cohort.graph import EDGE_KEY, PriorGraph, build_graph
 from ...cohort.report import Report
 from ...common.errors import InputError
+from ...common.wording import counted
 from ...kinds import KINDS, REGULATED
 from ...kinds.methylation import PROBE
 from ...kinds.mirna import MIRNA_GENE
@@ -102,7 +103,8 @@ def _read(sheet: Sheet, graph: PriorGraph, probes: Mapping[str, pd.Series], repo
     report.add(
         "read",
         "graph",
-        f"{sheet.name} gave {len(found.drop_duplicates(EDGE_KEY)):,} edges, in place of built ones",
+        f"{sheet.name} gave {counted(len(found.drop_duplicates(EDGE_KEY)), 'edge(s)')}, in place of built "
+        "ones",
     )
     unused = sheet.cells[~sheet.cells.index.isin(found["row"])].to_numpy()
     report.count(

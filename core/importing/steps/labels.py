@@ -148,6 +148,7 @@ def survival(time: pd.Series, event: pd.Series) -> tuple[pd.Series, pd.Series]:
 
 
 def _survival(time: pd.Series, event: pd.Series) -> tuple[pd.Series, pd.Series, pd.Series]:
+    time = time.mask(time == "-Inf")  # R gives this as the latest of no dates.
     times = pd.to_numeric(time.str.replace(",", "."), errors="coerce")
     events = pd.Series(float("nan"), event.index)
     for value, pattern in _EVENTS.items():

@@ -17,7 +17,8 @@ from .samples import Joined, choose_samples, join_sheets, short_names
 class Matched:
     """The files read and lined up, before any choice about the labels.
 
-    `rows` gives each layer's kept rows their sample keys, which index `ids`, `names` and `sheet`.
+    `rows` gives each layer's kept rows their sample keys, which index `ids`, `names` and `sheet`. `wide` are
+    the layers whose tables are also the labels.
     """
 
     matrices: dict[str, Matrix]
@@ -26,6 +27,7 @@ class Matched:
     names: pd.Series
     sheet: Joined
     report: Report
+    wide: tuple[str, ...] = ()
 
 
 def match_samples(

@@ -40,15 +40,17 @@ def settle_odd_samples(
     else:
         odd = (levels > 0) & (levels <= min(HIGHEST_LOG_INTENSITY, usual / 10))
         odd[odd] = (values[rows[odd]] % 1 > 0).any(axis=1)  # A shallow library's counts are small, but whole.
-    if not 0 < odd.sum() <= MOST_ODD * len(rows):
+    # Unless the rest agree among themselves, the layer mixes two scales.
+    astray = ~odd & ((levels > HIGHEST_LOG_INTENSITY) != (usual > HIGHEST_LOG_INTENSITY))
+    if not odd.any() or (odd | astray).sum() > MOST_ODD * len(rows):
         return values
 
     names = [samples[row] for row in rows[odd]]
     if request.odd_samples == ASK:
         question = (
             f"In {file}, {counted(len(names), 'sample(s) [is|are]')} on another scale than the rest: "
-            f"{listing(names)}. Their values reach about {np.median(levels[odd]):.3g}, and the others' "
-            f"{usual:.3g}. Should they be converted to the others' scale, dropped from this layer, or kept "
+            f"{listing(names)}. Their values reach about {np.median(levels[odd]):,.1f}, and the others' "
+            f"{usual:,.1f}. Should they be converted to the others' scale, dropped from this layer, or kept "
             "as they are?"
         )
         raise AmbiguityError(question, "odd_samples", ["convert", "drop", "keep"], request.name)

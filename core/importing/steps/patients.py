@@ -87,11 +87,7 @@ def _likely_column(columns: pd.DataFrame, labels: pd.Series, layers: Mapping[str
         share, chance = _look_alike(pairs, labels, scores())
         if share >= 0.5 and chance < SURE:
             return column
-        describes = (
-            column is endless
-            or CLINICAL.search(str(column.name))
-            or column.str.fullmatch(r"-?\d*[.,]\d+").any()
-        )
+        describes = column is endless or CLINICAL.search(str(column.name)) or _is_quantity(column)
         if not describes and (chance < SURE or _keep_their_class(pairs, labels) < SUSPECT):
             doubtful.append(column.name)
     if doubtful:
@@ -101,6 +97,14 @@ def _likely_column(columns: pd.DataFrame, labels: pd.Series, layers: Mapping[str
         )
         raise AmbiguityError(question, "patient_column", [*doubtful, NONE])
     return columns[named[0]] if named else None
+
+
+def _is_quantity(column: pd.Series) -> bool:
+    """Whether it holds numbers that measure something. Numbers of patients run on, or are long."""
+    numbers = pd.to_numeric(column.dropna().str.replace(",", "."), errors="coerce")
+    if numbers.isna().any():
+        return False
+    return bool((numbers % 1).any() or (numbers.min() < 1000 and np.ptp(numbers) > 1.5 * numbers.nunique()))
 
 
 def _pairs(column: pd.Series) -> np.ndarray | None:

@@ -170,7 +170,7 @@ def transform(values: np.ndarray, scale: str, file: str, controls: np.ndarray | 
             if controls is None:
                 raise InputError(
                     f"{file} has no NanoString controls to scale its counts by. Give the RCC files or "
-                    "nSolver's export, with its column of code classes, or name another --scale."
+                    "nSolver's export, with its column of code classes, or name another scale with --scale."
                 )
             return np.log2(values * (CONTROL_MEAN / controls[:, None]).astype(np.float32) + 1)
         case "percent":

@@ -28,6 +28,7 @@ def split_wide(
         layer = replace(layer, orientation=FEATURES_IN_ROWS)
     matrix = measurements(grid, layer, (), report, roles=roles)
     about = {name: cells for name, cells in matrix.about_samples.items() if name != "heading"}
+    report.count("kept", layer.name, "annotation(s) [stays|stay] with the samples, beside the labels", about)
     header = unique_names([matrix.named_by if layer.orientation == SAMPLES_IN_ROWS else "sample", *about])
     cells = pd.DataFrame(dict(enumerate([matrix.samples, *about.values()])), dtype="str")
     return matrix, Sheet(grid.name, header, cells, ids=0)

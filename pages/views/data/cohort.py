@@ -11,7 +11,7 @@ from core.figures import quality as figures
 from pages.widgets.display import chart, finding, lazy_tabs, numbers, table
 from pages.widgets.downloads import download
 from pages.widgets.memory import remembered
-from pages.widgets.text import plain
+from pages.widgets.text import in_app, plain
 
 
 def cohort_summary(cohort: Cohort, key: str) -> None:
@@ -75,15 +75,27 @@ def _maps(cohort: Cohort, key: str) -> None:
 
 
 def _distributions(cohort: Cohort, key: str) -> None:
-    samples = quality.distributions(_choose_layer(cohort, key))
+    layer = _choose_layer(cohort, key)
+    samples = quality.distributions(layer)
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("Values")
-        chart(
-            figures.distribution_bands(samples), f"{key}-distributions", "The spread of each sample's values"
-        )
-        st.caption("A step or a spike marks samples on another scale, or of poor quality.")
-        download(samples, f"{key}-distributions")
+        if (altered := quality.alterations(layer)) is None:
+            chart(
+                figures.distribution_bands(samples),
+                f"{key}-distributions",
+                "The spread of each sample's values",
+            )
+            st.caption("A step or a spike marks samples on another scale, or of poor quality.")
+            download(samples, f"{key}-distributions")
+        else:
+            chart(
+                figures.alteration_histogram(altered),
+                f"{key}-alterations",
+                "Samples by their number of alterations",
+            )
+            st.caption("A sample far to the right may be hypermutated or unstable, or of poor quality.")
+            download(altered.reset_index(), f"{key}-alterations")
     with right:
         st.subheader("Missing values")
         if samples["missing"].any():
@@ -97,7 +109,7 @@ def _report(cohort: Cohort, key: str) -> None:
         st.markdown("Nothing was dropped, filled in or left unmatched.")
         return
     for subject, rows in notes.groupby("subject", sort=False):
-        lines = (f"- **{row.step.capitalize()}** · {plain(row.note)}" for row in rows.itertuples())
+        lines = (f"- **{row.step.capitalize()}** · {in_app(row.note)}" for row in rows.itertuples())
         st.markdown("\n".join([f"##### {plain(subject)}", *lines]))
     with st.container(horizontal=True):
         download(notes, f"{key}-report", "Download the report")
@@ -109,7 +121,7 @@ def _graph(cohort: Cohort, key: str) -> None:
     if edges.empty:
         st.info(
             "No known edge links these features, so GCOA-Net will pass no messages and have no subnetwork. "
-            "Edges need an mRNA layer with gene names, and a miRNA or methylation layer."
+            "Edges need a layer of mRNA or protein that names genes, and another layer that acts on them."
         )
     if cohort.report.stages:
         st.caption("What is left of each layer after each step of building the graph.")

@@ -1,6 +1,5 @@
 """From uploaded files to a saved cohort."""
 
-import zlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,20 +15,22 @@ from core.common.errors import AmbiguityError, InputError
 from core.common.settings import settings_of
 from core.importing.pipeline import finish, match_files
 from core.importing.proposals import propose_labels
-from core.importing.request import ImportRequest
+from core.importing.request import NONE, ImportRequest
 from core.importing.steps import labels
+from core.importing.steps.matching import Matched
 from core.importing.steps.sample_sheet import annotations
 from core.knowledge import sources
 from core.knowledge.targets import DATABASES, SHIPPED
 from core.runs.deleting import users_notice
 from pages.widgets.controls import controls, kept_editor
 from pages.widgets.errors import showing_errors
-from pages.widgets.layer_form import ask, layer_forms, read_once
+from pages.widgets.layer_form import ask, fingerprint, layer_forms, read_once
 from pages.widgets.memory import remembered
-from pages.widgets.text import plain
+from pages.widgets.text import in_app, plain
 from pages.widgets.uploads import on_disk, uploader
 
 from .cohort import cohort_details, cohort_summary
+from .column_roles import edit_roles
 
 COLUMNS = {
     "label_column": "Classes",
@@ -38,6 +39,9 @@ COLUMNS = {
     "event_column": "Survival event",
     "patient_column": "Patient",
 }
+PLACEHOLDERS = {"label_column": "Choose a column", "patient_column": "Worked out"}
+# Settings that answer a question about the files, and so start afresh with other files.
+OF_THESE_FILES = ("labels_part", "sample_column", "label_like")
 
 
 def import_form() -> None:
@@ -46,14 +50,20 @@ def import_form() -> None:
         measurements = uploader(
             "Measurements",
             "measurements",
-            help="A table for each assay, as you downloaded or saved it: CSV, TSV, Excel, Parquet, h5ad or "
-            "h5mu, compressed or not. For the GDC's single-sample files, add the sample sheet.",
+            help="A table for each assay, as you downloaded or saved it: CSV, TSV, Excel, Parquet, R, h5ad, "
+            "h5mu or a tool's own output. Zip a folder of samples' files, such as salmon's. For the GDC's, "
+            "add the sample sheet.",
         )
     with right:
         sheets = uploader("Labels", "labels", help="Sheets of samples or patients, with a column of classes.")
+    tables, label_files = on_disk("import", measurements, sheets)
+    owner = f"import-{fingerprint(label_files or tables)}"
     with st.expander("Expert settings"):
         declared = {name: each for name, each in settings_of(ImportRequest).items() if name not in COLUMNS}
-        options = controls("import", declared)
+        options = controls(
+            "import", {name: each for name, each in declared.items() if name not in OF_THESE_FILES}
+        )
+        options |= controls(owner, {name: declared[name] for name in OF_THESE_FILES})
         targets = st.multiselect(
             "miRNA targets from",
             DATABASES,
@@ -66,23 +76,17 @@ def import_form() -> None:
     if not measurements:
         st.info("Drop in a table for each assay and a sheet of labels. They stay on this machine.")
         return
-    tables, label_files = on_disk("import", measurements, sheets)
     layers = {}
     try:
-        if not (
-            label_files := label_files or remembered("own labels", tables, lambda: propose_labels(tables))
-        ):
-            st.info(
-                "Now add the sheet of labels. If they are in a table of measurements, add that table again."
-            )
-            return
         layers = layer_forms(tables)
+        if not (label_files := label_files or _own_labels(tables)):
+            return
         request = ImportRequest(tuple(layers.values()), tuple(label_files), **options)
-        cohort = _import(request, tuple(on_disk("edges", lists)[0]), tuple(targets))
+        cohort = _import(request, tuple(on_disk("edges", lists)[0]), tuple(targets), owner)
     except AmbiguityError as error:
-        ask(error, layers, "import")
+        ask(error, layers, owner)
     except InputError as error:
-        st.error(plain(error))
+        st.error(in_app(error))
     else:
         if cohort:
             cohort_summary(cohort, "import")
@@ -90,11 +94,47 @@ def import_form() -> None:
             cohort_details(cohort, "import")
 
 
-def _import(request: ImportRequest, edges: tuple[Path, ...], targets: tuple[str, ...]) -> Cohort | None:
+def _own_labels(tables: list[Path]) -> list[Path]:
+    """The tables of measurements that hold the labels too."""
+    if found := remembered("own labels", tables, lambda: propose_labels(tables)):
+        return found
+    waiting = st.empty()
+    names = [path.name for path in tables]
+    chosen = st.selectbox(
+        "The labels are in",
+        names,
+        None,
+        placeholder="A sheet of their own",
+        key=f"labels-in-{fingerprint(tables)}",
+        persist_state="session",
+        width=400,
+    )
+    if chosen is None:
+        waiting.info("Now add the sheet of labels, or choose the table of measurements that holds them.")
+    return [] if chosen is None else [tables[names.index(chosen)]]
+
+
+def _match(request: ImportRequest) -> tuple[Matched, ImportRequest]:
+    """The files as they are read once the user has moved any columns to other roles."""
     with st.spinner("Reading the files"):
         matched = remembered("matched", request, lambda: match_files(request, read_once))
+    layers = tuple(
+        edit_roles(layer, matched.matrices[layer.name], holds_labels=layer.name in matched.wide)
+        for layer in request.layers
+    )
+    if layers == request.layers:
+        return matched, request
+    edited = replace(request, layers=layers)
+    with st.spinner("Reading the files"):
+        return remembered("matched again", edited, lambda: match_files(edited, read_once)), edited
+
+
+def _import(
+    request: ImportRequest, edges: tuple[Path, ...], targets: tuple[str, ...], owner: str
+) -> Cohort | None:
+    matched, request = _match(request)
     cells = annotations(matched)
-    request = _choose_columns(cells, replace(request, edges=edges, targets=targets))
+    request = _choose_columns(cells, replace(request, edges=edges, targets=targets), owner)
     if not request.label_column:
         st.info("Choose the column that holds the classes.", icon=":material/help:")
         return None
@@ -104,7 +144,7 @@ def _import(request: ImportRequest, edges: tuple[Path, ...], targets: tuple[str,
         return remembered("imported", (request, knowledge), lambda: finish(matched, request))
 
 
-def _choose_columns(cells: pd.DataFrame, request: ImportRequest) -> ImportRequest:
+def _choose_columns(cells: pd.DataFrame, request: ImportRequest, owner: str) -> ImportRequest:
     try:
         label = labels.label_column(cells, "")
     except AmbiguityError:
@@ -114,13 +154,16 @@ def _choose_columns(cells: pd.DataFrame, request: ImportRequest) -> ImportReques
     chosen: dict[str, Any] = {}
     for column, (option, title) in zip(st.columns(len(COLUMNS)), COLUMNS.items(), strict=True):
         found = roles.get(option.removesuffix("_column"))
+        choices = [*names, NONE] if option == "patient_column" and NONE not in names else names
+        if st.session_state.get(key := f"{owner}-{option}") not in (None, *choices):
+            del st.session_state[key]  # The column has been given another role.
         picked = column.selectbox(
             title,
-            names,
+            choices,
             names.index(found) if found else None,
             help=settings_of(ImportRequest)[option].help,
-            placeholder="Choose a column" if option == "label_column" else "Optional",
-            key=f"import-{option}-{zlib.crc32(repr([names, found]).encode())}",  # Other sheets start afresh.
+            placeholder=PLACEHOLDERS.get(option, "Optional"),
+            key=key,
             persist_state="session",
         )
         chosen[option] = picked or ""

@@ -15,19 +15,21 @@ from core.figures.columns import heading
 from core.figures.comparison import confusion_matrix
 from core.figures.what_if import probability_bars
 from core.importing.newcomers import read_newcomers
-from core.importing.reading import read_sheet
-from core.importing.request import LayerRequest
+from core.importing.reading import read_sheets
+from core.importing.request import ImportRequest, LayerRequest
 from core.prediction import validation
 from pages.widgets.controls import controls, kept_editor
 from pages.widgets.display import chart, finding, numbers, table
-from pages.widgets.layer_form import ask
+from pages.widgets.layer_form import ask, fingerprint
 from pages.widgets.memory import remembered
-from pages.widgets.text import plain
+from pages.widgets.text import in_app, name_controls, plain
 from pages.widgets.uploads import on_disk, uploader
 
 if TYPE_CHECKING:
     from core.prediction.predictor import Predictor
     from core.prediction.scoring import Prediction
+
+LABEL_SETTINGS = ("label_column", "sample_column", "labels_part")
 
 
 def predict_form(
@@ -39,11 +41,13 @@ def predict_form(
     for place, layer in enumerate(layers):
         with columns[place % len(columns)]:
             uploads.append(uploader(layer, f"predict-layer-{layer}"))
-    with st.expander("Known labels, to validate the calls"):
+    labelling = st.expander("Known labels, to validate the calls")
+    with labelling:
         sheets = uploader("Labels", "predict-labels")
-        column = st.text_input(
-            "Their column, if it is not plain", key="predict-label_column", persist_state="session", width=300
-        )
+    *files, label_files = on_disk("newcomers", *uploads, sheets)
+    about_labels = f"predict-{fingerprint(label_files)}"
+    with labelling:
+        chosen = controls(about_labels, {name: settings_of(ImportRequest)[name] for name in LABEL_SETTINGS})
     align = st.toggle(
         "Align the cohort to the training one",
         key="align",
@@ -55,41 +59,51 @@ def predict_form(
         if own and st.toggle("Try it on a training sample", key="try"):
             _try(predictor(), own)
         return
-    *files, label_files = on_disk("newcomers", *uploads, sheets)
-    declared, requests = {key: each for key, each in settings_of(LayerRequest).items() if key != "kind"}, {}
+    declared, requests = (
+        {key: each for key, each in settings_of(LayerRequest).items() if key not in ("kind", "odd_samples")},
+        {},
+    )
     with st.expander("Change how the files are read", icon=":material/tune:"):
         for layer, paths in zip(layers, files, strict=True):
             if paths:
                 st.markdown(f"**{plain(layer)}**")
-                owner = f"predict-{layer}"
+                owner = f"predict-{layer}-{fingerprint(paths[-1:])}"
                 requests[owner] = LayerRequest(layer, tuple(paths), **controls(owner, declared))
     try:
         with st.spinner("Reading and scoring. A model that has to be refitted takes longer."):
-            _show(predictor(), list(requests.values()), label_files, column, align=align)
+            _show(predictor(), list(requests.values()), label_files, chosen, align=align)
     except AmbiguityError as error:
-        ask(error, requests, "predict")
+        ask(error, requests, about_labels)
     except InputError as error:
-        st.error(plain(error))
+        st.error(in_app(error))
 
 
 def _show(
-    predictor: Predictor, requests: list[LayerRequest], labels: list[Path], column: str, *, align: bool
+    predictor: Predictor,
+    requests: list[LayerRequest],
+    labels: list[Path],
+    chosen: dict[str, str],
+    *,
+    align: bool,
 ) -> None:
     from core.prediction import scoring
 
     def work() -> tuple[Cohort, scoring.Prediction]:
+        sheets = read_sheets(labels, chosen["labels_part"], chosen["sample_column"])
         cohort = read_newcomers(
-            requests, predictor.templates, list(map(read_sheet, labels)), column, own_scale=align
+            requests, predictor.templates, sheets, chosen["label_column"], own_scale=align
         )
         return cohort, scoring.predict(predictor, cohort, align=align)
 
-    cohort, found = remembered("prediction", (predictor, requests, labels, column, align), work)
+    cohort, found = remembered("prediction", (predictor, requests, labels, chosen, align), work)
     classes = predictor.model.classes_.tolist()
-    _calls(found, classes)
+    _calls(found, classes, cohort.labels if labels else None)
     if labels:
         _validate(found.calls, cohort, classes)
+        if predictor.training is None:
+            st.caption(validation.UNCHECKED)
     with st.expander("What was done to the files"):
-        st.markdown("\n".join(f"- {plain(note)}" for note in cohort.report.notes))
+        st.markdown("\n".join(f"- {in_app(note)}" for note in cohort.report.notes))
 
 
 def _try(predictor: Predictor, own: Cohort) -> None:
@@ -98,16 +112,15 @@ def _try(predictor: Predictor, own: Cohort) -> None:
     sample = st.selectbox(
         "Sample", own.ids, format_func=lambda name: f"{name} ({own.labels[name]})", width=400
     )
-    st.caption(
-        "The model was trained on this sample, so this shows the output and says nothing of its accuracy."
-    )
     _calls(scoring.predict(predictor, own.take([sample])), own.classes)
 
 
-def _calls(found: Prediction, classes: list[str]) -> None:
+def _calls(found: Prediction, classes: list[str], labels: pd.Series | None = None) -> None:
     from core.prediction import scoring
 
-    calls = found.calls
+    calls = found.calls.assign(reason=found.calls["reason"].map(name_controls))
+    if labels is not None:
+        calls = validation.with_labels(calls, labels, {})
     finding(scoring.headline(calls))
     for note in found.notes:
         st.caption(plain(note))
@@ -121,7 +134,9 @@ def _calls(found: Prediction, classes: list[str]) -> None:
         for column in (*unsure, "evidence_for", "evidence_against"):
             if said := calls[column][0]:
                 st.markdown(f"**{heading(column)}:** {plain(said)}")
-    table(calls.dropna(axis=1, how="all"), "calls", numbers("%.2f", *calls.filter(regex="^p:")))
+    formats = numbers("%.2f", *calls.filter(regex="^p:")) | numbers("percent", "filled")
+    unneeded = {name: None for name in ("filled", "trained_on") if not calls[name].any()}
+    table(calls.dropna(axis=1, how="all"), "calls", formats | unneeded)
 
 
 def _validate(calls: pd.DataFrame, cohort: Cohort, classes: list[str]) -> None:
@@ -139,5 +154,8 @@ def _validate(calls: pd.DataFrame, cohort: Cohort, classes: list[str]) -> None:
     finding(validation.validation_summary(calls, classes))
     if len(scores := validation.validation_scores(calls)):
         table(scores, "validation", numbers("%.3f", *scores.columns[2:]))
-        scored = calls.dropna(subset=["label", "predicted"])
-        chart(confusion_matrix(Calls.from_table(scored)), "validation", "Your labels against the top classes")
+        chart(
+            confusion_matrix(Calls.from_table(validation.scored(calls))),
+            "validation",
+            "Your labels against the top classes",
+        )
