@@ -40,10 +40,11 @@ def label_like(values: pd.DataFrame, labels: pd.Series) -> list[str]:
 
 def _explained(values: np.ndarray, truth: np.ndarray, telling: np.ndarray) -> np.ndarray:
     """Each feature's R² with the classes, or 0 unless the `telling` ones add to it. A gap is the mean."""
+    # Less one of its own values first, so that rounding does not pass for the whole of a tiny variance.
+    values = values - np.fmax.reduce(values)
     measured = ~np.isnan(values)
-    centred = np.where(
-        measured, values - np.nansum(values, axis=0) / measured.sum(axis=0).clip(min=1), 0
-    ).astype(np.float32)
+    means = np.nansum(values, axis=0) / measured.sum(axis=0).clip(min=1).astype(np.float32)
+    centred = np.where(measured, values - means, np.float32(0))
     members = (truth == np.arange(max(truth.max(), telling.max()) + 1)[:, None]).astype(np.float32)
     parts = np.square(members @ centred) / members.sum(axis=1, keepdims=True).clip(min=1)
     total = np.einsum("ij,ij->j", centred, centred).clip(min=1e-12)

@@ -6,10 +6,10 @@ from scipy.special import fdtrc
 from .kind import HIGHEST_LOG, LOWEST_LINEAR, Extent, Kind
 
 # In a smaller panel, a sample's total may say more about its biology than about its depth.
-FEWEST_FOR_DEPTH = 100
+FEWEST_FOR_DEPTH, WHOLE_TRANSCRIPTOME = 100, 5000
 # Estimated counts have fractions only where reads fit several genes. Rounding leaves far fewer whole numbers.
 LEAST_WHOLE = 0.3
-UNEVEN_DEPTH, SIGNIFICANT = 1.5, 1e-4
+UNEVEN_DEPTH, UNLIKE_SLOPES, SIGNIFICANT = 1.5, 0.25, 1e-4
 
 
 def _likely_scale(found: Extent) -> str | None:
@@ -38,6 +38,11 @@ def _depths_differ(found: Extent) -> bool:
     if min(np.ptp(np.quantile(levels, [0.1, 0.9])) for levels in (shifts, totals)) < np.log2(UNEVEN_DEPTH):
         return False
     samples, features = logs.shape
+    # Depth moves every gene alike. A panel of markers moves the total too, but each by its own amount.
+    slopes = shifts @ logs / (shifts @ shifts)
+    noise = (logs - np.outer(shifts, slopes)).var() * samples / (samples - 2) / (shifts @ shifts)
+    if found.values.shape[1] < WHOLE_TRANSCRIPTOME and slopes.var() - noise > UNLIKE_SLOPES**2:
+        return False
     ratio = (features - 1) * shifts.var() / max((logs - shifts[:, None]).var(), 1e-12)
     return bool(fdtrc(samples - 1, (samples - 1) * (features - 1), ratio) < SIGNIFICANT)
 

@@ -18,7 +18,9 @@ def fit_linear(values: np.ndarray, truth: np.ndarray, classes: int, penalty: flo
     if not 0 < len(values) < min(values.shape[1], MOST_KERNEL_PATIENTS):
         return refit(solver, values, truth, classes, penalty)
     # The weights lie in the span of the patients, so a factor of their inner products gives the same fit.
-    products = (values @ values.T).astype(np.float64)
+    # In single precision, rounding on sparse 0/1 layers can leave them with a negative eigenvalue.
+    exact = values.astype(np.float64)
+    products = exact @ exact.T
     factor = cholesky(products + np.eye(len(values)) * (1e-4 * products.diagonal().mean() + 1e-9), lower=True)
     weight, bias = refit(solver, factor.astype(np.float32), truth, classes, penalty)
     return solve_triangular(factor, weight.T, trans="T", lower=True).T.astype(np.float32) @ values, bias

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import softmax
 from sklearn.kernel_ridge import KernelRidge
@@ -6,10 +7,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
+from core.cohort.cohort import Layer, make_cohort
+from core.evaluation.splits import deal_folds
 from core.models.linear import fit_linear
 from core.models.logistic.model import Logistic
 from core.models.logistic.path import fit_path
 from core.models.preprocessing import rank_features
+from core.models.registry import estimator
 from core.models.stack.experts import RIDGE_PENALTIES, kernel_ridge
 from tests.synthetic import synthetic
 
@@ -58,3 +62,16 @@ def test_a_small_class_gets_its_turn_in_choosing_features():
     values[:, :20] += 5 * (truth == 0)[:, None]
     values[:, 29] += 4 * (truth == 2)
     assert 29 in rank_features(values - values.mean(axis=0), truth)[:3]
+
+
+def test_the_stack_finds_a_few_drivers_among_rare_mutations():
+    random, truth = np.random.default_rng(0), np.arange(120) % 2
+    mutated = random.random((120, 1500)) < random.beta(0.6, 30, 1500)
+    mutated[:, :4] = random.random((120, 4)) < np.where(truth[:, None] == np.array([0, 0, 1, 1]), 0.45, 0.05)
+    layer = Layer("mutation", pd.DataFrame(mutated * 1.0).add_prefix("g"))
+    cohort = make_cohort({"mutations": layer}, pd.DataFrame({"label": truth}))
+    folds, right = deal_folds(cohort.samples, 5, 0), []
+    for fold in range(5):
+        training, test = cohort.take(cohort.ids[folds != fold]), cohort.take(cohort.ids[folds == fold])
+        right += list(estimator("stack")().fit(training).predict(test) == test.labels)
+    assert np.mean(right) > 0.7

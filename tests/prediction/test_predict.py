@@ -9,7 +9,7 @@ from core.cli import main
 from core.cohort.cohort import Layer, make_cohort
 from core.cohort.store import save_cohort
 from core.common.errors import InputError
-from core.importing.newcomers import Template, read_newcomers
+from core.importing.newcomers import Template, pair_features, read_newcomers
 from core.importing.request import LayerRequest
 from core.knowledge.tables import table
 from core.models.registry import MAIN_MODELS
@@ -178,3 +178,92 @@ def test_the_user_is_told_before_measurements_are_saved(run, tmp_path, capsys):
     tables(patients=3, seed=9)[0]["mrna"].values.to_csv(tmp_path / "new.csv")
     assert main(["predict", str(tmp_path / "model"), "--layer", f"mrna={tmp_path / 'new.csv'}"]) == 0
     assert pd.read_csv(io.StringIO(capsys.readouterr().out))["predicted"].tolist() == ["A", "B", "C"]
+
+
+@pytest.mark.parametrize(("scale", "base"), [("ln", np.e), ("log10", 10)])
+def test_other_logarithms_are_refused_until_they_are_named(score, scale, base):
+    values = tissue(20, 2)[0]
+    calls, _ = score(values / np.log2(base))
+    assert set(calls["status"]) == {"refused"}
+    assert calls["reason"].str.contains("--scale").all()
+    named = score(values / np.log2(base), "--scale", f"mrna={scale}")[0]
+    pd.testing.assert_frame_equal(named, score(values)[0], atol=1e-4)
+
+
+def test_filled_blanks_are_reported(score):
+    values = tissue(6, 2)[0]
+    assert "blank" not in score(values)[1]
+    values.iloc[1, ::10] = np.nan
+    calls, said = score(values)
+    assert calls["filled"].tolist() == [0, 0.1, 0, 0, 0, 0]
+    assert "blank values of 1 sample took their training means: '2x1 (10.0%)'" in said
+
+
+def test_features_that_cannot_carry_a_call_are_refused(score):
+    training, labels = tissue(150, 1)
+    spread = training.groupby(labels).mean().std().sort_values()
+    values = tissue(20, 2)[0]
+    calls, _ = score(values[spread.index[:4]])
+    assert calls["reason"].str.contains("cannot carry a call").all()
+    assert "refused" not in set(score(values[spread.index[-4:]])[0]["status"][:10])
+
+
+def test_training_patients_are_named_and_left_out_of_the_score(score, tmp_path):
+    (old, old_labels), (new, new_labels) = tissue(150, 1), tissue(12, 2)
+    # Two come under new ids, and one stranger happens to bear a training patient's.
+    names = {"1x0": "again", "1x1": "once more", "2x0": "1x99"}
+    pd.concat([old_labels[:5], new_labels]).rename(names).to_csv(tmp_path / "labels.csv")
+    calls, said = score(pd.concat([old[:5], new]).rename(names), "--labels", str(tmp_path / "labels.csv"))
+    assert sorted(calls.index[calls["trained_on"]]) == ["1x2", "1x3", "1x4", "again", "once more"]
+    assert "5 patients are left out of the score" in said
+    assert "of 12 patients" in said
+    assert calls.columns[1:3].tolist() == ["predicted", "given_label"]
+
+
+def newcomers(tmp_path, layers):
+    """Read files, given as text by layer, for a model of three genes in each."""
+    requests = []
+    for name, texts in layers.items():
+        paths = [tmp_path / f"{name}-file{number}.csv" for number in range(len(texts))]
+        for path, text in zip(paths, texts, strict=True):
+            path.write_text(text)
+        requests.append(LayerRequest(name, paths))
+    templates = {name: Template(name, ["ESR1", "ERBB2", "KRT5"], {}) for name in layers}
+    return read_newcomers(requests, templates)
+
+
+COLUMN, ROW = "gene,{}\nESR1,{}\nERBB2,0.2\nKRT5,0.3\n", "id,sex,ESR1,ERBB2,KRT5\n{},F,{},0.2,0.3\n"
+
+
+@pytest.mark.parametrize("layout", [COLUMN, ROW])
+def test_single_patients_keep_their_ids_alone_or_together(tmp_path, layout):
+    assert newcomers(tmp_path, {"mrna": [layout.format(1042, 0.5)]}).ids.tolist() == ["1042"]
+    cohort = newcomers(tmp_path, {"mrna": [layout.format(1, 0.5), layout.format("K2", 0.25)]})
+    assert cohort.layers["mrna"].values["ESR1"].to_dict() == {"1": 0.5, "K2": 0.25}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "patients"),
+    [("K1_rna", "K1_meth", ["K1"]), ("RNA-K1", "K1.methylation", ["K1"]), ("K1_T", "K1_N", ["K1_N", "K1_T"])],
+)
+def test_a_layers_mark_does_not_split_a_patient(tmp_path, first, second, patients):
+    cohort = newcomers(
+        tmp_path, {"mrna": [COLUMN.format(first, 0.5)], "methylation": [COLUMN.format(second, 0.5)]}
+    )
+    assert cohort.ids.tolist() == patients
+
+
+def test_a_gene_that_a_list_of_mutations_lacks_is_not_mutated(tmp_path):
+    text = "Hugo_Symbol,Variant_Classification,Tumor_Sample_Barcode\n"
+    text += "ERBB2,Missense_Mutation,K1\nMYC,Splice_Site,K2\n"
+    assert newcomers(tmp_path, {"mutation": [text]}).layers["mutation"].values.to_numpy().tolist() == [
+        [0, 1, 0],
+        [0, 0, 0],
+    ]
+
+
+def test_protein_groups_pair_by_their_leading_accession():
+    pairs = pair_features(
+        ["P04637", "sp|P03372|ESR1_HUMAN;Q1", "P99999"], ["P03372;P03372-2", "P04637;K7PPA8"], "protein"
+    )
+    assert pairs.to_numpy().tolist() == [[1, "P03372;P03372-2"], [0, "P04637;K7PPA8"]]

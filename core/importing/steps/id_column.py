@@ -1,12 +1,12 @@
 """Which of a table's columns holds the samples' ids, when numbers in several may match by accident."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from ...common.errors import AmbiguityError
 from ...common.wording import listing
-from ..vocabulary import ANY_ID, ID_NAME, ROW_NUMBER, SAMPLE_ID
+from ..vocabulary import ANY_ID, CLINICAL, ID_NAME, ROW_NUMBER, SAMPLE_ID
 from .decorations import trimmed
 from .ids import parse_id, stems
 
@@ -65,11 +65,23 @@ def standing(name: str, cells: list[str], *, first: bool) -> Standing:
     return Standing.PLAUSIBLE if first or ANY_ID.fullmatch(name) else Standing.ACCIDENT
 
 
+def could_be_ids(name: str, cells: list[str]) -> bool:
+    """Whether a column's cells all differ, under a heading that is neither a program's nor a clinical one."""
+    return len(set(cells)) == len(cells) and not (ROW_NUMBER.fullmatch(name) or CLINICAL.search(name))
+
+
 def candidates(columns: Mapping[str, list[str]], known: Collection[str]) -> list[Candidate]:
     """Each column with what it matches."""
     found = [
         Candidate(name, cells, standing(name, cells, first=not place), len(stems(cells).intersection(known)))
         for place, (name, cells) in enumerate(columns.items())
+    ]
+    # Numbers that all differ and nearly all match are hardly ages, whatever their heading.
+    found = [
+        replace(each, standing=Standing.COUNTER)
+        if not each.standing and could_be_ids(each.name, each.ids) and each.count >= 0.9 * len(each.ids)
+        else each
+        for each in found
     ]
     matched = max((each.count for each in found if each.standing), default=0)
     words = [each for each in found if each.standing >= Standing.PLAUSIBLE and 2 * matched < len(each.ids)]
@@ -85,7 +97,14 @@ def likeliest(found: list[Candidate]) -> Candidate:
 
     def merit(each: Candidate) -> tuple:
         if not each.count:
-            return 0, each.headed_as_ids and each.distinct, each.distinct and each.standing > 0, each.distinct
+            telling = each.distinct and not ROW_NUMBER.fullmatch(each.name) and not counts_rows(each.ids)
+            return (
+                0,
+                each.headed_as_ids and each.distinct,
+                each.distinct and each.standing > Standing.COUNTER,
+                telling,
+                each.distinct,
+            )
         return (
             each.count,
             each.standing,
@@ -111,7 +130,7 @@ def choose_ids(
             for each in found
             if each.standing and each.distinct and (each.count or each.headed_as_ids or each is found[0])
         ]
-        if meant or others or (not ROW_NUMBER.fullmatch(top.name) and top.count < 0.9 * len(top.ids)):
+        if meant or others or not ROW_NUMBER.fullmatch(top.name):
             question = (
                 f"In {file} only the numbers of {listing([top.name])} match the samples, which may be an "
                 "accident. Which column holds the ids?"

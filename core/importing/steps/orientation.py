@@ -1,5 +1,6 @@
 """Turn a grid so that samples are rows, and name its samples and features."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
@@ -8,12 +9,13 @@ import numpy as np
 
 from ...cohort.report import Report
 from ...common.errors import AmbiguityError, InputError
+from ...knowledge.genes import is_symbol
 from ..grid import Grid, unique_names
 from ..parsing.cells import number_cells
 from ..request import AUTO, FEATURES_IN_ROWS, SAMPLES_IN_ROWS, LayerRequest, names_in
 from ..vocabulary import CLINICAL, ROW_NUMBER
 from .feature_names import name_features, recognised
-from .id_column import Standing, candidates, choose_ids, likeliest, standing
+from .id_column import Standing, candidates, choose_ids, could_be_ids, likeliest, standing
 from .ids import parse_id, some
 from .matrix import Matrix
 from .sample_columns import choose_columns, headings, known_count
@@ -80,10 +82,25 @@ def without_row_numbers(grid: Grid, request: LayerRequest) -> Grid:
         headed = ROW_NUMBER.fullmatch(name) and not (values % 1).any() and len(set(values)) == rows
         if (counts or headed) and name.casefold() not in measured:
             counters.append(place)
-    if not counters or len(counters) == len(grid.columns):
+    grid = _as_text(grid, counters)
+    if not grid.text.shape[1] or any(
+        standing(name, cells[:5000].tolist(), first=True) > Standing.COUNTER
+        for name, cells in grid.text.items()
+    ):
         return grid
-    grid = grid.with_text([(grid.columns[place], number_cells(grid.numbers[:, place])) for place in counters])
-    return grid.take_columns([place for place in range(len(grid.columns)) if place not in counters])
+    # Nothing but row numbers names the rows, so whole numbers beside them may be the ids.
+    first, values = grid.columns[0], grid.numbers[:, 0]
+    alike = [re.sub(r"\d+", "0", name) for name in grid.columns[:20]].count(re.sub(r"\d+", "0", first)) > 1
+    if alike or is_symbol(first) or first.casefold() in measured or (values % 1).any():
+        return grid
+    return _as_text(grid, [0]) if could_be_ids(first, number_cells(values)) else grid
+
+
+def _as_text(grid: Grid, places: list[int]) -> Grid:
+    if not places or len(places) == len(grid.columns):
+        return grid
+    grid = grid.with_text([(grid.columns[place], number_cells(grid.numbers[:, place])) for place in places])
+    return grid.take_columns([place for place in range(len(grid.columns)) if place not in places])
 
 
 def with_ids(grid: Grid, request: LayerRequest) -> tuple[Grid, LayerRequest]:

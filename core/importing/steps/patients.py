@@ -85,7 +85,7 @@ def _likely_column(columns: pd.DataFrame, labels: pd.Series, layers: Mapping[str
         if (pairs := _pairs(column)) is None:
             continue
         share, chance = _look_alike(pairs, labels, scores())
-        if share >= 0.5 and chance < SURE:
+        if share >= 0.4 and chance < SURE:
             return column
         describes = column is endless or CLINICAL.search(str(column.name)) or _is_quantity(column)
         if not describes and (chance < SURE or _keep_their_class(pairs, labels) < SUSPECT):

@@ -15,7 +15,7 @@ from ..parsing.cells import MISSING
 from ..vocabulary import ANY_ID, PATIENT_ID, names_classes
 from .decorations import across_layers, trimmed
 from .feature_names import recognised
-from .id_column import candidates, choose_ids, likeliest, standing
+from .id_column import candidates, choose_ids, could_be_ids, likeliest, standing
 from .ids import SampleId, parse_id, stems
 from .matrix import Matrix
 
@@ -44,7 +44,7 @@ def possible_ids(sheets: Sequence[Sheet]) -> set[str]:
         telling = [
             cells
             for place, (name, cells) in enumerate(columns.items())
-            if standing(name, cells, first=not place)
+            if standing(name, cells, first=not place) or could_be_ids(name, cells)
         ]
         for cells in telling or columns.values():
             found |= stems(cells)
