@@ -118,8 +118,8 @@ def pair_features(
 
 def _accessions(names: pd.Series) -> pd.DataFrame:
     """Another search groups proteins otherwise, so a group goes by the accession that leads it."""
-    groups = names[names.str.fullmatch(PROTEIN_GROUP.pattern)].drop_duplicates()
-    return pd.DataFrame({"name": groups, "key": groups.str.extract(PROTEIN_GROUP.pattern)[0]}, dtype="str")
+    found = {name: group[1].upper() for name in names.unique() if (group := PROTEIN_GROUP.fullmatch(name))}
+    return pd.DataFrame({"name": list(found), "key": list(found.values())}, dtype="str")
 
 
 def _as_written(names: pd.Series) -> pd.DataFrame:
@@ -128,7 +128,7 @@ def _as_written(names: pd.Series) -> pd.DataFrame:
 
 def _in_capitals(names: pd.Series) -> pd.DataFrame:
     return _as_written(names).assign(
-        key=lambda rows: rows["key"].str.upper().str.replace(r"[._ ]", "-", regex=True)
+        key=lambda rows: rows["key"].str.normalize("NFC").str.upper().str.replace(r"[._ ]", "-", regex=True)
     )
 
 

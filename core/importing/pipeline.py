@@ -7,6 +7,7 @@ from ..cohort.cohort import Cohort, make_cohort
 from ..cohort.copies import keep_copies_together
 from ..cohort.report import Report
 from .grid import Grid
+from .parsing.workbook import keeping_workbooks
 from .proposals import spelt_out
 from .reading import read_layer, read_sheets, same_table
 from .request import ImportRequest, LayerRequest
@@ -25,6 +26,7 @@ def import_cohort(request: ImportRequest) -> Cohort:
     return finish(match_files(request), request)
 
 
+@keeping_workbooks()
 def match_files(request: ImportRequest, read: Callable[[LayerRequest], Grid] = read_layer) -> Matched:
     """The steps before any choice about the labels. `read` lets a caller keep parsed files between tries."""
     request.check()

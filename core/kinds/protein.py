@@ -10,7 +10,7 @@ from .kind import HIGHEST_LOG_INTENSITY, LOWEST_LINEAR, Extent, Kind, Relation, 
 
 ACCESSION = r"[OPQ]\d[A-Z0-9]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z0-9]{2}\d){1,2}"
 # A UniProt accession or the group that it leads, bare or as in a FASTA header.
-PROTEIN_GROUP = re.compile(rf"(?:(?:REV|CON)__)?(?:(?:sp|tr)\|)?({ACCESSION})(?:[-;,|_.].*)?")
+PROTEIN_GROUP = re.compile(rf"(?:(?:REV|CON)__)?(?:(?:sp|tr)\|)?({ACCESSION})(?:[-;,|_.].*)?", re.IGNORECASE)
 
 
 def _match(features: Sequence[str]) -> pd.DataFrame:

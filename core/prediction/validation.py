@@ -61,15 +61,17 @@ def validation_scores(calls: pd.DataFrame) -> pd.DataFrame:
 
 def validation_summary(calls: pd.DataFrame, classes: Sequence[str]) -> str:
     """How well the calls agree with the labels, and who was left out of that."""
+    from scipy.stats import binomtest  # It is slow to load.
+
     known, new = calls[calls["label"].notna()], calls[calls["given_label"].notna() & calls["label"].isna()]
     counting, sentences = scored(calls), []
     if len(counting):
         right = counting["label"] == counting["predicted"]
         called = right[counting["status"] == "called"]
-        error = (right.mean() * (1 - right.mean()) / len(right)) ** 0.5
+        low, high = binomtest(int(right.sum()), len(right)).proportion_ci(method="wilson")
         sentences.append(
-            f"The top class agrees with the label for {right.mean():.1%} (± {error:.1%}) of {len(right):,} "
-            "patients."
+            f"The top class agrees with the label for {right.mean():.1%} of "
+            f"{counted(len(right), 'patient(s)')} (95% interval {low:.0%} to {high:.0%})."
         )
         sentences += (
             [f"Among the {len(called):,} who were called it is {called.mean():.1%}."] if len(called) else []

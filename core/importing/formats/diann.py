@@ -29,7 +29,7 @@ def _grid(source: Source, request: LayerRequest) -> Grid:
             )
         q_values = list(map(source.find, Q_VALUES))
         grid = source.read(request, [features, genes, run], [value, *q_values])
-        grid = widen(confident_rows(grid, q_values), features, run, value)
+        grid = widen(confident_rows(grid, q_values), features, run, value, genes)
     else:
         features = source.find("Precursor.Id") or features
         about = set(map(source.find, ABOUT_PROTEINS))

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ...common.errors import InputError
 from ...common.wording import counted, listing
 from ...kinds.mutation import MUTATION
 from ..grid import Grid, Stated, check_values
@@ -28,11 +29,17 @@ def _recognises(source: Source) -> bool:
     """An effect that is a number belongs to a table of statistics."""
     gene, sample, effect = _columns(source)
     first = dict(zip(source.header, next(iter(source.table.head), []), strict=False))
-    return bool(gene and sample) and not (effect and NUMBER.fullmatch(first.get(effect, "")))
+    listed = gene or source.find("Variant_Classification")
+    return bool(listed and sample) and not (effect and NUMBER.fullmatch(first.get(effect, "")))
 
 
 def _grid(source: Source, request: LayerRequest) -> Grid:
     gene, sample, effect = _columns(source)
+    if not (gene and source.table.head):
+        raise InputError(
+            f"{source.table.name} is a list of mutations with no genes. It needs a column Hugo_Symbol, and a "
+            "row for each mutation."
+        )
     cells = source.table.read_cells([source.header.index(name) for name in (gene, sample, effect) if name])
     notes = [
         *source.table.notes,

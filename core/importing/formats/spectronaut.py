@@ -31,7 +31,7 @@ def _grid(source: Source, request: LayerRequest) -> Grid:
         grid = confident_rows(source.read(request, text, [value, *q_values]), q_values)
         if decoy:
             grid = grid.take_rows((grid.text[decoy].str.lower() != "true").to_numpy())
-        grid = widen(grid, features, run, value)
+        grid = widen(grid, features, run, value, genes)
     elif found := find_quantity(source.header, request.quantity, source.path.name):
         samples = dict(zip((source.header[place] for place in found.places), found.samples, strict=True))
         grid = source.read(request, [features, genes], samples)

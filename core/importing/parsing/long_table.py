@@ -41,10 +41,11 @@ def widen_if_long(grid: Grid, request: LayerRequest) -> Grid:
     return widen(grid, features, samples, values[0])
 
 
-def widen(grid: Grid, features: str, samples: str, value: str) -> Grid:
+def widen(grid: Grid, features: str, samples: str, value: str, genes: str = "") -> Grid:
     """A row for each feature and a column for each sample. Of a pair's rows, the first with a value counts.
 
-    Other text is kept where it describes the features alone, or the samples alone.
+    Other text is kept where it describes the features alone, or the samples alone. A feature's `genes`
+    are those of its first row.
     """
     (rows, names), (columns, ids) = pd.factorize(grid.text[features]), pd.factorize(grid.text[samples])
     check_values(grid.name, len(names) * len(ids))
@@ -56,6 +57,8 @@ def widen(grid: Grid, features: str, samples: str, value: str) -> Grid:
 
     others = grid.text.drop(columns=[features, samples])
     text = pd.concat([pd.DataFrame({features: names}), _constant(others, rows)], axis=1)
+    if genes:
+        text[genes] = grid.text[genes].groupby(rows).first()
     described = _constant(others, columns).to_dict("list")
     wide = replace(grid, text=text, columns=ids.tolist(), numbers=numbers, described=described)
     return wide.noting(f"It is a long table, with the '{value}' of each '{features}' in each '{samples}'")

@@ -91,7 +91,12 @@ def read_columns(
         tuple(notes),
         {title: [row[place] for place in numeric] for title, row in zip(titles, described, strict=True)},
     )
-    return settle_strays(grid, strays, request)
+    grid = settle_strays(grid, strays, request)
+    return (
+        grid.noting(f"Rows that hold text are no measurements: {listing(grid.described)}")
+        if grid.described
+        else grid
+    )
 
 
 def _head(table: Table) -> list[list[str]]:
@@ -108,7 +113,7 @@ def _describes_columns(head: list[list[str]]) -> bool:
         is_text(first[place]) and any(NUMBER.fullmatch(row[place]) for row in head[1:] if place < len(row))
         for place in places
     ]
-    return 2 * sum(over_numbers) >= len(places)
+    return sum(over_numbers) >= max(len(places) / 2, min(2, len(places)))
 
 
 def _second_header(
@@ -187,7 +192,9 @@ def _rows(
 
 def _remark(cells: list[str]) -> bool:
     """A comment or a sentence, and not the stump of a row."""
-    return bool(COMMENT.match(cells[0])) or (" " in cells[0] and not any(map(NUMBER.fullmatch, cells[1:])))
+    if COMMENT.match(cells[0]) or cells[0].startswith("```"):
+        return True
+    return " " in cells[0] and not any(map(NUMBER.fullmatch, cells[1:]))
 
 
 def _blocks(table: Table, rows: Iterator[Row], width: int) -> Iterator[list[Row]]:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -134,7 +135,7 @@ def _lines(name: str, text: io.TextIOBase) -> Iterator[Line]:
     """Numbered lines that are not blank. Large reads are several times quicker than `readline`."""
     number, rest = 0, ""
     while chunk := text.read(2**20):
-        start, chunk = 0, rest + chunk
+        start, chunk = 0, unicodedata.normalize("NFC", rest + chunk)  # macOS writes é as two characters.
         while end := chunk.find("\n", start) + 1:
             number, line, start = number + 1, chunk[start:end].removeprefix("\ufeff"), end
             if not _BLANK.match(line):

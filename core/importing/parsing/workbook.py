@@ -4,7 +4,9 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook
@@ -23,6 +25,14 @@ _NOTES_NAME = re.compile(
 )
 LAYER, LABELS, NOTES = "layer", "labels", "notes"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_KEPT = ContextVar[dict[Path, dict[str, list[list]]]]("workbooks")
+
+
+@contextmanager
+def keeping_workbooks() -> Iterator[None]:
+    """While this lasts, a workbook is loaded once, however many layers and labels are read from it."""
+    with _KEPT.set({}):
+        yield
 
 
 def is_workbook(path: Path) -> bool:
@@ -98,6 +108,13 @@ def _could_be_classes(cells: Sequence[str]) -> bool:
 
 
 def _sheets(path: Path) -> dict[str, list[list]]:
+    kept = _KEPT.get({})
+    if path not in kept:
+        kept[path] = _load(path)
+    return kept[path]
+
+
+def _load(path: Path) -> dict[str, list[list]]:
     try:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)

@@ -23,6 +23,8 @@ from .matrix import Matrix
 from .odd_samples import settle_odd_samples
 from .probes import Probes, average, group_probes, missing_shares
 
+WHOLE_ARRAY = 100_000
+
 
 @dataclass(frozen=True, eq=False)
 class Built:
@@ -72,7 +74,11 @@ def _build_layer(
         raise InputError(
             f"{matrix.file} has no values: every cell is blank. Check that it is the right file."
         )
-    kind = scales.find_kind(matrix, name, scales.measure_extent(values)) if asked.kind == AUTO else asked.kind
+    kind = (
+        scales.find_kind(matrix, name, scales.measure_extent(values, samples))
+        if asked.kind == AUTO
+        else asked.kind
+    )
     report.stage(name, "In the file", len(matrix.features))
     by_gene = KINDS[kind].one_per_gene and matrix.genes is None
     features, columns = choose_features(matrix.features, values, kind, answers, name, report, by_gene=by_gene)
@@ -80,14 +86,19 @@ def _build_layer(
         raise InputError(f"{matrix.file} has no named feature with values. Check that it is the right file.")
     report.stage(name, "With values, one for each identifier", len(features))
     by_probe = KINDS[kind].probes and share_of(PROBE, features) > 0.5
-    if not by_probe and len(columns) < values.shape[1]:  # Totals would mislead the choice of scale.
+    # Totals would mislead the choice of scale. A whole array of probes has none, and is slow to copy.
+    if len(columns) < values.shape[1] and not (by_probe and len(columns) > WHOLE_ARRAY):
         values, columns = values[:, columns], np.arange(len(columns))
 
     values = settle_odd_samples(values, samples, kind, asked, matrix.file, report)
-    values, recipe = _on_scale(matrix, values, kind, asked, report)
-    if recipe["zeros"] == "missing" and not (detected := ~np.isnan(values).all(axis=0)).all():
+    values, recipe = _on_scale(matrix, values, samples, kind, asked, report)
+    if (
+        recipe["zeros"] == "missing"
+        and not by_probe
+        and not (detected := ~np.isnan(values).all(axis=0)).all()
+    ):
         report.count("dropped", name, "feature(s) [was|were] detected in no sample", features[~detected])
-        values, features = values[:, detected], features[detected]
+        values, features, columns = values[:, detected], features[detected], np.arange(detected.sum())
 
     rows, probes = np.array(sorted(samples, key=samples.__getitem__)), None
     loci = None if matrix.genes is None else stated_loci(matrix.genes, features)
@@ -105,13 +116,13 @@ def _build_layer(
 
 
 def _on_scale(
-    matrix: Matrix, values: np.ndarray, kind: str, asked: LayerRequest, report: Report
+    matrix: Matrix, values: np.ndarray, rows: Collection[int], kind: str, asked: LayerRequest, report: Report
 ) -> tuple[np.ndarray, dict[str, Any]]:
     """The values as models take them, and the recipe that new patients' values will follow."""
     name, scale = asked.name, asked.scale
     if scale == AUTO:
         scale = scales.stated_scale(matrix) or scales.find_scale(
-            scales.measure_extent(values), kind, matrix.file, name
+            scales.measure_extent(values, rows), kind, matrix.file, name
         )
     said = [
         f"{what} ({'worked out' if given == AUTO else 'as asked'})"

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...cohort.report import Report
 from ...common.errors import AmbiguityError, InputError
+from ...common.wording import counted, listing
 from ...knowledge.genes import is_symbol
 from ..grid import Grid, unique_names
 from ..parsing.cells import number_cells
@@ -21,6 +22,8 @@ from .matrix import Matrix
 from .sample_columns import choose_columns, headings, known_count
 
 ROW = "row"
+# A column with no more names than this, each on several rows, holds categories.
+FEW_NAMES = 3
 
 
 def orient(grid: Grid, request: LayerRequest, known: Collection[str], report: Report) -> Matrix:
@@ -45,6 +48,12 @@ def orient(grid: Grid, request: LayerRequest, known: Collection[str], report: Re
     else:
         grid = choose_columns(grid, request, known, report)
         used, features, genes = name_features(grid, asked)
+        if 2 * len(distinct := set(features)) <= min(len(features), 2 * FEW_NAMES):
+            raise InputError(
+                f"No column of {grid.name} names its features: '{used[0]}' has only "
+                f"{listing(sorted(distinct))}. Add a column of names, or say which holds them with "
+                "--id-column."
+            )
         matrix = Matrix(
             grid.name,
             grid.columns,
@@ -108,7 +117,10 @@ def with_ids(grid: Grid, request: LayerRequest) -> tuple[Grid, LayerRequest]:
     grid, request = without_row_numbers(grid, request), replace(request, orientation=SAMPLES_IN_ROWS)
     if request.id_column:
         return grid, request
-    found = candidates({name: grid.text[name].tolist() for name in grid.text}, ())
+    apart = names_in(request.annotations)
+    found = candidates(
+        {name: grid.text[name].tolist() for name in grid.text if name.casefold() not in apart}, ()
+    )
     # Repeats in a column of samples are a mistake to be told of, and in one of patients they are replicates.
     named = [
         each
@@ -118,6 +130,15 @@ def with_ids(grid: Grid, request: LayerRequest) -> tuple[Grid, LayerRequest]:
     ]
     if named:
         return grid, replace(request, id_column=likeliest(named).name)
+    # A row of units, such as [ng/L], is all blanks by now.
+    filled = ~np.isnan(grid.numbers).all(axis=1)
+    grid = (
+        grid
+        if filled.all() or not filled.any()
+        else grid.take_rows(filled).noting(
+            f"{counted(int((~filled).sum()), 'row(s) with no values [was|were]')} skipped"
+        )
+    )
     name = unique_names([*grid.text.columns, ROW])[-1]
     digits = len(str(len(grid.numbers)))
     grid = grid.with_text([(name, [f"{ROW} {row + 1:0{digits}}" for row in range(len(grid.numbers))])])
@@ -127,7 +148,8 @@ def with_ids(grid: Grid, request: LayerRequest) -> tuple[Grid, LayerRequest]:
 
 
 def _is_remark(name: str, cells: list[str]) -> bool:
-    return not all(cells) or name.startswith("_") or bool(CLINICAL.search(name))
+    sentences = sum(cell.count(" ") > 2 for cell in cells) > len(cells) / 2
+    return not all(cells) or sentences or name.startswith("_") or bool(CLINICAL.search(name))
 
 
 def _which_column(layer: str, question: str, choices: list[str]) -> AmbiguityError:

@@ -1,7 +1,7 @@
 """What a layer measures, what scale it is on, and the one transform that follows."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -35,13 +35,14 @@ TRANSFORMS = {
 }
 
 
-def measure_extent(values: np.ndarray) -> Extent:
-    """What the values look like. Some must be measured."""
-    sample = values[:: 1 + len(values) // 200, :: 1 + values.shape[1] // 1000]
+def measure_extent(values: np.ndarray, rows: Collection[int] = ()) -> Extent:
+    """What the values look like, in these rows or in all. Some must be measured."""
+    used = np.array(sorted(rows)) if rows else np.arange(len(values))
+    sample = values[:, :: 1 + values.shape[1] // 1000][used[:: 1 + len(used) // 200]]
     sample = values if np.isnan(sample).all() else sample
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # Some rows or columns are blank.
         # Each sample's highest value: one stray cell or sample does not move their quantiles.
-        tops = np.fmax.reduce(values, axis=1)
+        tops = np.fmax.reduce(values, axis=1)[used]
         low, typical, high = np.nanquantile(tops, [0.1, 0.5, 0.9])
         means, spreads = np.nanmean(sample, axis=0), np.nanstd(sample, axis=0)
         skewed = np.nanmedian((means - np.nanmedian(sample, axis=0)) / spreads) > 0.15

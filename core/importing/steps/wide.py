@@ -43,11 +43,11 @@ def _orientation(grid: Grid, first: list[str], label: str) -> str:
     asked = [side for side, names in sides.items() if flat(label) in map(flat, names)] if label else []
     if len(asked) == 1:
         return asked[0]
+    if names_classes(grid.text.columns) and not names_classes(grid.described):
+        return SAMPLES_IN_ROWS
     lead = recognised(grid.columns) - (recognised(first) if first else 0)
     if abs(lead) > 0.3:
         return SAMPLES_IN_ROWS if lead > 0 else FEATURES_IN_ROWS
-    if names_classes(grid.text.columns):
-        return SAMPLES_IN_ROWS
     if grid.described or (names_classes(first[:50] + first[-50:]) and not names_classes(grid.columns)):
         return FEATURES_IN_ROWS
     return SAMPLES_IN_ROWS
