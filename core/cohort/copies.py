@@ -36,7 +36,10 @@ def near_copies(cohort: Cohort) -> pd.DataFrame:
         if scores.shape[1] < FEWEST_FEATURES or len(scores) <= 2 * NEIGHBOUR:
             continue
         # Where most values are alike, as among mutations, strangers who share the few others look the same.
-        if not KINDS[layer.kind].levels or (scores == np.median(scores, axis=0)).mean() > MOST_ALIKE:
+        if (
+            not KINDS[layer.kind].levels
+            or (scores[:, ::10] == np.median(scores[:, ::10], axis=0)).mean() > MOST_ALIKE
+        ):
             continue
         lengths = np.square(scores).sum(axis=1)
         for start in range(0, len(scores), BLOCK):

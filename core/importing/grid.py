@@ -1,5 +1,6 @@
 """A file's numbers, and the text columns beside them, before anything is known about its rows."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -9,6 +10,7 @@ import pandas as pd
 
 from ..common.errors import InputError
 from ..common.wording import listing
+from ..knowledge.genes import is_symbol
 from .request import LayerRequest, names_in
 from .vocabulary import ABOUT_FEATURES, ANY_ID
 
@@ -92,10 +94,14 @@ def annotation_columns(name: str, header: list[str], request: LayerRequest) -> s
     asked = {*names_in(request.annotations), *filter(None, [ids])}
     if ids and ids not in {column.casefold() for column in (*header, *unique_names(header))}:
         raise InputError(f"{name} has no column '{request.id_column}'. Its columns begin {listing(header)}.")
-    names = pd.Series(header, dtype="str")
-    usual = names.str.fullmatch(f"{ABOUT_FEATURES.pattern}|{ANY_ID.pattern}", case=False)
-    lower = names.str.casefold()
-    return set(names.index[lower.isin(asked) | (usual & ~lower.isin(measured))].tolist())
+    usual = re.compile(f"{ABOUT_FEATURES.pattern}|{ANY_ID.pattern}", re.IGNORECASE)
+    return {
+        place
+        for place, name in enumerate(header)
+        # A gene may have such a name, as IDS has.
+        if name.casefold() in asked
+        or (usual.fullmatch(name) and name.casefold() not in measured and not is_symbol(name))
+    }
 
 
 def unique_names(names: list[str]) -> list[str]:

@@ -28,7 +28,6 @@ class Extent:
     typical: float
     high: float
     whole: float
-    skewed: bool
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -47,6 +47,7 @@ def _symbols() -> frozenset[str]:
     return frozenset(table("genes")["symbol"].tolist())
 
 
+@lru_cache(2**17)  # An import matches a layer's names several times over.
 def _entrez(feature: str) -> int | None:
     names, text = _names(), feature.strip().upper()
     if text in names:

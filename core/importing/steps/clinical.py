@@ -21,7 +21,7 @@ from .matrix import Matrix
 # A sheet has only so many clinical columns. More names of one sort are what the layer measures.
 MOST_ALIKE = 30
 _CLINICAL_LAYER = re.compile("clinic|pheno|covariate", re.IGNORECASE)
-_WORDS = r"[a-z]{3}|[A-Za-z] [A-Za-z]"
+_WORDS = r"(?:^|[\W_])[A-Z]?[a-z]{4,}(?:$|[\W_])|[A-Za-z] [A-Za-z]"
 
 
 def set_apart(
@@ -71,14 +71,27 @@ def _is_molecule(name: str) -> bool:
     )
 
 
+def _sounds_clinical(name: str) -> bool:
+    if is_symbol(name):
+        return False
+    marked = re.match("_[^_]", name) or CLINICAL.search(name) or STATISTIC.search(name)
+    return bool(marked) and not _is_molecule(name)
+
+
 def _by_name(names: pd.Series) -> np.ndarray:
     """Names such as `age`, or with a leading underscore, as OmicLearn marks them; and statistics."""
-    suspects = names[names.str.match(f"_[^_]|.*({CLINICAL.pattern}|{STATISTIC.pattern})", case=False)]
+    # Most names are one word with a digit in it, as no clinical one is, and the long patterns are slow.
+    suspects = names[
+        ~names.str.fullmatch(r"[A-Za-z]*\d[A-Za-z\d]*|(hsa|ENS|ILMN).*|.*(_at|\|\d+)")
+        | names.str.match("(?i)log2")
+    ]
+    suspects = suspects[np.array(list(map(_sounds_clinical, suspects.tolist())), bool)]
+    if suspects.empty:
+        return np.zeros(len(names), bool)
     words = suspects.map(lambda name: word[1].lower() if (word := CLINICAL.search(name)) else "")
     many = words.map(words.value_counts()) > min(MOST_ALIKE, max(3, len(names) / 2))
     marked = suspects.str.startswith("_") | (words == "")
-    found = suspects[(marked | ~many) & ~suspects.map(_is_molecule).astype(bool)]
-    return names.index.isin(found.index)
+    return names.index.isin(suspects.index[marked | ~many])
 
 
 def _by_values(names: pd.Series, values: np.ndarray) -> np.ndarray:
@@ -98,10 +111,9 @@ def _by_values(names: pd.Series, values: np.ndarray) -> np.ndarray:
 def _by_look(names: pd.Series, found: np.ndarray) -> np.ndarray:
     """Names in words, such as `tumour burden`, that all stand before or after a run of identifiers."""
     wordy = names.str.contains(_WORDS).to_numpy() & ~found
-    for kind in KINDS.values():
-        if kind.feature_names and wordy.any():
-            wordy &= ~names.str.fullmatch(kind.feature_names.pattern, case=False).to_numpy()
-    wordy &= ~names.str.contains(r"\dorf\d|^__|^N_").to_numpy()
+    wordy &= ~names.str.contains(
+        r"(?i)[\W_]mir|^__|^N_"
+    ).to_numpy()  # Viruses' miRNAs, and counts of lost reads.
     identifiers = np.flatnonzero(~wordy & ~found)
     if (
         not 0 < wordy.sum() <= min(MOST_ALIKE, len(identifiers) - 1)

@@ -44,11 +44,9 @@ def measure_extent(values: np.ndarray, rows: Collection[int] = ()) -> Extent:
         # Each sample's highest value: one stray cell or sample does not move their quantiles.
         tops = np.fmax.reduce(values, axis=1)[used]
         low, typical, high = np.nanquantile(tops, [0.1, 0.5, 0.9])
-        means, spreads = np.nanmean(sample, axis=0), np.nanstd(sample, axis=0)
-        skewed = np.nanmedian((means - np.nanmedian(sample, axis=0)) / spreads) > 0.15
     given = sample[np.abs(sample) > 0]
     whole = np.mean(given % 1 == 0) if given.size else 1
-    return Extent(values, sample, np.nanmin(sample), np.nanmax(sample), low, typical, high, whole, skewed)
+    return Extent(values, sample, np.nanmin(sample), np.nanmax(sample), low, typical, high, whole)
 
 
 def find_kind(matrix: Matrix, layer: str, found: Extent) -> str:
