@@ -21,6 +21,11 @@ def flat(name: str) -> str:
     return re.sub(_BREAK, "", name).casefold()
 
 
+def name_shape(name: str) -> str:
+    """A name with 0 for each number in it, so that K1 and K12 are alike."""
+    return re.sub(r"\d+", "0", name)
+
+
 _ID = "(id|identifier|barcode|code|key|no|nr|num|number|name|#)"
 _PERSON = "(patient|pat|pt|case|subject|subj|donor|participant|individual|person|animal|mouse)"
 
@@ -35,152 +40,37 @@ ID_NAME = _whole(
 SAMPLE_ID = _whole(rf"_?(tumou?r )?(sample|specimen)s? {_ID}?\.?")
 PATIENT_ID = _whole(rf"_?((unique|bcr|study|anonymi[sz]ed) )?{_PERSON} {_ID}?\.?", "pid", "mrn", "u?subjid")
 # Headings of numbers that stand for something, and so must keep every digit.
-ANY_ID = _whole(SAMPLE_ID.pattern, PATIENT_ID.pattern, r"(.*[\s_.])?(ids?|identifier|barcode|date)")
+ANY_ID = _whole(SAMPLE_ID.pattern, PATIENT_ID.pattern, "run", r"(.*[\s_.])?(ids?|identifier|barcode|date)")
 # What pandas, R and readr call the row numbers that they save.
 ROW_NUMBER = _whole(
     "", r"(unnamed:|column|level) \d+", r"x(\.\d)?", r"\.\.\.\d+", "index", "row( names?)?", "#"
 )
 FEATURE_ID = _word(
-    "genes?",
-    "features?",
-    "probes?",
-    "proteins?",
-    "assay",
-    "symbol",
-    "mirnas?",
-    "analyte",
-    "target",
-    "transcript",
-    "metabolite",
-    "cpg",
-    "variable",
-    "accession",
+    "genes?|features?|probes?|proteins?|assay|symbol|mirnas?|analyte|target|transcript|metabolite|cpg",
+    "variable|accession",
 )
 
 # Columns that describe a feature, even where they hold numbers or start with blanks.
 ABOUT_FEATURES = _whole(
-    "(entrez|ncbi) (gene)? (id)?",
-    "(hugo|gene) (symbol|name|id|type)",
-    "symbol",
-    "name",
-    "description",
-    "transcript_id",
-    "chr(om(osome)?)?",
-    "start",
-    "end",
-    "strand",
-    "(gene |eff(ective)?_)?length",
-    "position",
-    "cytoband",
-    "locus id",
-    "genomic_coordinate",
-    "mean",
-    "average",
-    "total",
-    r"unnamed: \d+",
-    "",
-    "probe id",
-    "gene id",
-    "control type",
+    "(entrez|ncbi) (gene)? (id)?|(hugo|gene) (symbol|name|id|type)|symbol|name|description",
+    "transcript_id|chr(om(osome)?)?|start|end|strand|(gene |eff(ective)?_)?length|position|cytoband",
+    r"locus id|genomic_coordinate|mean|average|total|unnamed: \d+||probe id|gene id|control type",
 )
 STATISTIC = _word(
-    "(adj )?[pq] val(ue)?s?",
-    "p adj",
-    "fdr",
-    "detection",
-    "(abs )?call",
-    "log2? (fc|fold change)",
-    "fold change",
-    "base mean",
-    "ave expr",
-    "lfc se",
-    "std (err|dev)",
-    "n beads",
+    "(adj )?[pq] val(ue)?s?|p adj|fdr|detection|(abs )?call|log2? (fc|fold change)|fold change",
+    "base mean|ave expr|lfc se|std (err|dev)|n beads",
 )
 # Columns of a table of features that summarise each, or its identification.
 NO_SAMPLE = _word(
-    "score",
-    "stat",
-    "sd",
-    "cv",
-    "variance",
-    "median",
-    "mean",
-    "average",
-    "avg",
-    "min",
-    "max",
-    "peptides",
-    "psms",
-    "coverage",
-    "mol weight",
-    "mw",
-    "kda",
-    "charge",
-    "m/z",
-    "number of",
-    "ms/ms",
-    "gc content",
-    "mapinfo",
+    "score|stat|sd|cv|variance|median|mean|average|avg|min|max|peptides|psms|coverage|mol weight|mw|kda",
+    "charge|m/z|number of|ms/ms|gc content|mapinfo",
 )
 CLINICAL = _word(
-    "age",
-    "sex",
-    "gender",
-    "race",
-    "ethnicity",
-    "bmi",
-    "weight",
-    "height",
-    "smok(er|ing)",
-    "menopaus(e|al)",
-    "grade",
-    "stage",
-    "size",
-    "purity",
-    "cellularity",
-    "nodes",
-    "diagnosis",
-    "treatment",
-    "therapy",
-    "response",
-    "responder",
-    "relapse",
-    "recurrence",
-    "outcome",
-    "status",
-    "event",
-    "death",
-    "dead",
-    "died",
-    "survival",
-    "follow up",
-    "os",
-    "pfs",
-    "dfs",
-    "rfs",
-    "dss",
-    "time",
-    "days",
-    "months",
-    "years?",
-    "batch",
-    "plate",
-    "site",
-    "cent(re|er)",
-    "cohort",
-    "replicate",
-    "visit",
-    "rin",
-    "pmi",
-    "score",
-    "ecog",
-    "label",
-    "subtype",
-    "class",
-    "group",
-    "cluster",
-    "condition",
+    "age|sex|gender|race|ethnicity|bmi|weight|height|smok(er|ing)|menopaus(e|al)|grade|stage|size",
+    "purity|cellularity|nodes|diagnosis|treatment|therapy|response|responder|relapse|recurrence|outcome",
+    "status|event|death|dead|died|survival|follow up|os|pfs|dfs|rfs|dss|time|days|months|years?|batch",
+    "plate|site|cent(re|er)|cohort|replicate|visit|rin|pmi|score|ecog|ihc|pct|percent|label|subtype",
+    "class|group|cluster|condition",
 )
 # NanoString's column that tells genes from controls.
 CODE_CLASS = _whole("code class", "class name")

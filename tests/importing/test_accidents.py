@@ -296,3 +296,18 @@ def test_a_lone_name_is_one_item(files):
         "labels.csv",
         ("miRDB",),
     )
+
+
+def test_a_column_with_no_label_is_a_sample_only_if_it_looks_like_one(files):
+    table = (files.table + np.arange(20)).T
+    errors = (table / 100).rename(columns="{}_SE".format)
+    cohort = files.cohort(pd.concat([table, errors], axis=1).assign(Pool=table["P000"] + 0.1) / 2)
+    assert set(cohort.ids) == {*files.table.index, "Pool"}
+
+
+def test_codes_and_fractions_among_counts_describe_the_samples(files):
+    counts, random = (2**files.table * 4).round(), np.random.default_rng(0)
+    table = counts.assign(
+        IHC=random.integers(0, 4, 30), PSA=random.uniform(1, 90, 30), BRCA1=random.integers(0, 3, 30)
+    )
+    assert set(files.values(table)) == {*counts, "BRCA1"}

@@ -64,6 +64,7 @@ def test_depth_is_corrected_only_where_samples_differ_in_it(files):
     [
         ("mrna", lambda x: x, lambda x: 2**x - 1),
         ("mrna", lambda x: 2**x - 1, lambda x: x),
+        ("mrna", lambda x: x, lambda x: x * np.log(2)),
         ("protein", lambda x: x + 12, lambda x: 2 ** (x + 12) - 1),
         ("methylation", lambda x: x / 20, lambda x: x * 5),
         ("methylation", lambda x: x * 5, lambda x: x / 20),
@@ -80,6 +81,8 @@ def test_samples_on_another_scale_are_named_and_can_be_converted(files, layer, u
 
 
 def test_other_logarithms_become_log2(files):
+    shifted = files.table + 2.6 * (np.arange(30) < 3)[:, None]
+    np.testing.assert_allclose(files.values(shifted), shifted, 1e-5)
     for scale, base in ("ln", np.e), ("log10", 10):
         np.testing.assert_allclose(files.values(files.table / np.log2(base), scale=scale), files.table, 1e-5)
 

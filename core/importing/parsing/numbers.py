@@ -15,7 +15,7 @@ from ...common.wording import counted, listing
 from ...knowledge.genes import is_symbol
 from ..grid import Grid, annotation_columns, check_values, unique_names
 from ..request import LayerRequest, names_in
-from ..vocabulary import ID_NAME, ROW_NUMBER
+from ..vocabulary import ID_NAME, ROW_NUMBER, name_shape
 from .cells import MISSING, NUMBER, NumberStyle, is_text, number_style
 from .strays import Stray, check_wordy, settle_strays
 from .table import COMMENT, Table
@@ -45,7 +45,9 @@ def read_grid(table: Table, request: LayerRequest) -> Grid:
     if measure:
         text, numeric = {0}, [place for place in numeric if described[0][place].lower() == measure]
     if not (head and numeric):
-        raise InputError(f"{table.name} has no columns of numbers under its header. Is it a sheet of labels?")
+        logical = head and head[0][-1].upper() in ("TRUE", "FALSE")
+        advice = "Write 1 for TRUE and 0 for FALSE." if logical else "Is it a sheet of labels?"
+        raise InputError(f"{table.name} has no columns of numbers under its header. {advice}")
     if all(re.fullmatch(r"-?\d+[.,]\d{2,}(e[-+]\d+)?|0", header[place]) for place in numeric):
         raise InputError(f"{table.name} starts with numbers. Add a first row that names each column.")
 
@@ -134,7 +136,7 @@ def _starts_with_values(table: Table, head: list[list[str]], text: set[int]) -> 
         return False
     if any(re.fullmatch(r"-?\d+[.,]\d*[1-9]\d*", row[0]) for row in head):
         return True
-    shapes = [re.sub(r"\d+", "0", name) for name in table.header[:20]]
+    shapes = list(map(name_shape, table.header[:20]))
     return shapes.count(shapes[0]) > 1 or is_symbol(first)
 
 

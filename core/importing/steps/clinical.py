@@ -1,6 +1,7 @@
 """Numbers among a layer's features that describe the samples, such as an age or a 0/1 status."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -11,15 +12,18 @@ from ...cohort.report import Report
 from ...common.errors import InputError
 from ...common.wording import listing
 from ...kinds import KINDS
+from ...kinds.kind import LOWEST_LINEAR
 from ...knowledge.genes import is_symbol
 from ..grid import unique_names
 from ..parsing.cells import number_cells
 from ..request import LayerRequest, names_in
-from ..vocabulary import CLINICAL, STATISTIC
+from ..vocabulary import CLINICAL, STATISTIC, name_shape
+from .ids import some
 from .matrix import Matrix
 
 # A sheet has only so many clinical columns. More names of one sort are what the layer measures.
 MOST_ALIKE = 30
+HIGHEST_CODE = 4
 _CLINICAL_LAYER = re.compile("clinic|pheno|covariate", re.IGNORECASE)
 _WORDS = r"(?:^|[\W_])[A-Z]?[a-z]{4,}(?:$|[\W_])|[A-Za-z] [A-Za-z]"
 
@@ -95,17 +99,40 @@ def _by_name(names: pd.Series) -> np.ndarray:
 
 
 def _by_values(names: pd.Series, values: np.ndarray) -> np.ndarray:
-    """A few features of whole numbers, among measurements that have fractions."""
-    suspects = np.flatnonzero(~(values[:: 1 + len(values) // 6] % 1 > 0).any(axis=0))
-    if len(values) < 4 or len(suspects) > min(100 * MOST_ALIKE, len(names) - 1):
+    """A few features unlike the rest: whole among fractions, or fractions or small codes among counts."""
+    few = values[:: 1 + len(values) // 6]
+    spread = few[:, :: 1 + len(names) // 2000]
+    fractions = (spread % 1 > 0).sum() / max(1, (np.abs(spread) > 0).sum())
+    if fractions > 0.5:
+        differ = _whole
+    elif fractions < 0.15 and np.median(np.nan_to_num(spread).max(axis=0)) > LOWEST_LINEAR:
+        differ = _no_count
+    else:  # Estimated counts are of both sorts.
+        return np.zeros(len(names), bool)
+    suspects = np.flatnonzero(differ(few))
+    if len(values) < 4 or len(suspects) > 100 * MOST_ALIKE:
         return np.zeros(len(names), bool)
     block = values[:, suspects]
-    whole = suspects[~(block % 1 > 0).any(axis=0) & (np.fmax.reduce(block) > np.fmin.reduce(block))]
-    others = np.delete(values[:: 1 + len(values) // 6], suspects, axis=1)[:, :2000]
-    # Estimated counts are mostly whole, and some genes' are so throughout.
-    if len(whole) > MOST_ALIKE or (others % 1 > 0).sum() < 0.7 * (np.abs(others) > 0).sum():
+    odd = suspects[differ(block) & (np.fmax.reduce(block) > np.fmin.reduce(block))]
+    if not 0 < len(odd) <= MOST_ALIKE:
         return np.zeros(len(names), bool)
-    return names.index.isin([place for place in whole if not _is_molecule(names[place])])
+    # A feature that is named like many others, as gene_7 is, is one of them.
+    shapes = Counter(map(name_shape, some(names.tolist(), 1000)))
+    return names.index.isin(
+        [
+            place
+            for place in odd
+            if not _is_molecule(names[place]) and shapes[name_shape(names[place])] <= max(2, len(odd))
+        ]
+    )
+
+
+def _whole(values: np.ndarray) -> np.ndarray:
+    return ~(values % 1 > 0).any(axis=0)
+
+
+def _no_count(values: np.ndarray) -> np.ndarray:
+    return ((values % 1 > 0).sum(axis=0) > 0.7 * len(values)) | ~(values > HIGHEST_CODE).any(axis=0)
 
 
 def _by_look(names: pd.Series, found: np.ndarray) -> np.ndarray:

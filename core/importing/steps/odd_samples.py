@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 
 from ...cohort.report import Report
 from ...common.errors import AmbiguityError
@@ -12,9 +13,12 @@ from ...kinds.kind import HIGHEST_LOG_INTENSITY, LOWEST_LINEAR
 from ..request import ASK, LayerRequest
 from .scales import transform
 
-FEWEST_FEATURES = 3
+FEWEST_FEATURES, FEWEST_FOR_BASE = 3, 15
 # Beyond this share, it is not clear which scale is the odd one, and the scale itself is asked for.
-MOST_ODD = 1 / 3
+MOST_ODD = 0.45
+# What log2 is multiplied by in other bases, and the reverse. A sample must lie `NEAR` one of them.
+OTHER_BASES = np.array([np.log(2), np.log10(2), 1 / np.log(2), 1 / np.log10(2)])
+NEAR = 0.07
 
 
 def settle_odd_samples(
@@ -32,11 +36,12 @@ def settle_odd_samples(
     levels = _levels(values)[rows]
     if np.isnan(levels).all():
         return values
-    usual = float(np.nanmedian(levels))
+    usual, factors = float(np.nanmedian(levels)), np.ones(len(rows))
     if usual <= 1.001:
         odd = (levels > 1.5) & (not np.nanmedian(np.fmin.reduce(values[rows, :1000], axis=1)) < 0)
     elif usual <= HIGHEST_LOG_INTENSITY:
-        odd = levels > max(LOWEST_LINEAR, 5 * usual)
+        factors = _other_bases(values[:, :: 1 + values.shape[1] // 500][rows])
+        odd = (levels > max(LOWEST_LINEAR, 5 * usual)) | (factors != 1)
     else:
         odd = (levels > 0) & (levels <= min(HIGHEST_LOG_INTENSITY, usual / 10))
         odd[odd] = (values[rows[odd]] % 1 > 0).any(axis=1)  # A shallow library's counts are small, but whole.
@@ -63,7 +68,17 @@ def settle_odd_samples(
     if request.odd_samples == "drop":
         report.count("dropped", request.name, "sample(s) [was|were] on another scale than the rest", names)
         values[rows[odd]] = np.nan
-    else:
+        return values
+    if (rebased := factors != 1).any():
+        values[rows[rebased]] /= factors[rebased, None]
+        report.count(
+            "transformed",
+            request.name,
+            "sample(s) had logs to another base, and [was|were] converted",
+            (samples[row] for row in rows[rebased].tolist()),
+        )
+    if (odd := odd & ~rebased).any():
+        names = [samples[row] for row in rows[odd]]
         values[rows[odd]], how = _converted(values[rows[odd]], usual, file)
         report.count(
             "transformed", request.name, f"sample(s) on another scale [was|were] converted, {how}", names
@@ -76,6 +91,24 @@ def _levels(values: np.ndarray) -> np.ndarray:
     sizes = np.sort(np.abs(values[:, :: 1 + values.shape[1] // 500]), axis=1)
     counts = np.isfinite(sizes).sum(axis=1)
     return sizes[np.arange(len(sizes)), (0.99 * (counts - 1)).astype(int).clip(min=0)]
+
+
+def _other_bases(values: np.ndarray) -> np.ndarray:
+    """For each sample of logs, its factor against the others' base, which is 1 for most."""
+    typical = pd.DataFrame(values[:: 1 + len(values) // 50]).median().fillna(0).to_numpy()
+    gains = np.nansum(values * typical, axis=1) / (~np.isnan(values) @ typical**2).clip(min=1e-12)
+    gains /= max(1e-12, np.median(gains))
+    nearest = OTHER_BASES[np.abs(gains[:, None] / OTHER_BASES - 1).argmin(axis=1)]
+    # Another base changes the spread of a sample's values as much as their size. A shift does not.
+    spreads = pd.DataFrame(values).std(axis=1).fillna(0).to_numpy()
+    scaled = np.abs(spreads - nearest * np.median(spreads)) < np.abs(spreads - np.median(spreads))
+    other = (np.abs(gains / nearest - 1) < NEAR) & scaled
+    # A few markers that rise and fall together move the gain too, and so do centred values.
+    steady = (
+        values.shape[1] >= FEWEST_FOR_BASE
+        and (np.abs(gains[~other] - 1) < 1.5 * NEAR).sum() > 0.9 * (~other).sum()
+    )
+    return np.where(other & steady, nearest, 1)
 
 
 def _converted(values: np.ndarray, usual: float, file: str) -> tuple[np.ndarray, str]:

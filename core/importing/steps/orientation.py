@@ -1,6 +1,5 @@
 """Turn a grid so that samples are rows, and name its samples and features."""
 
-import re
 from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
@@ -14,7 +13,7 @@ from ...knowledge.genes import is_symbol
 from ..grid import Grid, unique_names
 from ..parsing.cells import number_cells
 from ..request import AUTO, FEATURES_IN_ROWS, SAMPLES_IN_ROWS, LayerRequest, names_in
-from ..vocabulary import CLINICAL, ROW_NUMBER
+from ..vocabulary import CLINICAL, ROW_NUMBER, name_shape
 from .feature_names import name_features, recognised
 from .id_column import Standing, candidates, choose_ids, could_be_ids, likeliest, standing
 from .ids import parse_id, some
@@ -99,7 +98,7 @@ def without_row_numbers(grid: Grid, request: LayerRequest) -> Grid:
         return grid
     # Nothing but row numbers names the rows, so whole numbers beside them may be the ids.
     first, values = grid.columns[0], grid.numbers[:, 0]
-    alike = [re.sub(r"\d+", "0", name) for name in grid.columns[:20]].count(re.sub(r"\d+", "0", first)) > 1
+    alike = list(map(name_shape, grid.columns[:20])).count(name_shape(first)) > 1
     if alike or is_symbol(first) or first.casefold() in measured or (values % 1).any():
         return grid
     return _as_text(grid, [0]) if could_be_ids(first, number_cells(values)) else grid

@@ -1,9 +1,13 @@
 """In a table with a row for each feature, keep one column for each sample, and none that is no sample."""
 
 import re
+import warnings
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
+
+import numpy as np
+import pandas as pd
 
 from ...cohort.report import Report
 from ...common.errors import AmbiguityError, InputError
@@ -11,10 +15,14 @@ from ...common.wording import listing
 from ..grid import Grid
 from ..parsing.quantities import Quantity, find_quantity
 from ..request import LayerRequest, names_in
-from ..vocabulary import NO_SAMPLE, STATISTIC
+from ..vocabulary import NO_SAMPLE, STATISTIC, name_shape
 from .decorations import find_ids
 from .id_column import counts_rows
 from .ids import parse_id, some, stems
+
+# A column is unlike the samples if its values are this many times as large or as small, and like them if it
+# correlates this well with their median.
+UNLIKE_SIZE, LIKE_A_SAMPLE = 4, 0.7
 
 
 def known_count(names: list[str], known: Collection[str]) -> float:
@@ -44,7 +52,7 @@ def choose_columns(grid: Grid, request: LayerRequest, known: Collection[str], re
         grid = replace(grid, columns=rows[best])
         report.add("read", request.name, "The labels know its samples by their", [best])
 
-    unwanted = _no_samples(grid.columns, request, known)
+    unwanted = _no_samples(grid, request, known)
     report.count(
         "dropped",
         request.name,
@@ -79,11 +87,11 @@ def _quantity(grid: Grid, request: LayerRequest, known: Collection[str]) -> Quan
     return found if len(set(found.samples)) == len(found.samples) else None
 
 
-def _no_samples(names: list[str], request: LayerRequest, known: Collection[str]) -> list[int]:
+def _no_samples(grid: Grid, request: LayerRequest, known: Collection[str]) -> list[int]:
     """The places of statistics and annotations among the columns. One that the labels know is a sample."""
+    names = grid.columns
     labelled = [split.sample if split else "" for split in find_ids(names, known)]
-    numbered = sum(map(bool, labelled)) > 2 and all(re.search(r"\d", name) for name in labelled if name)
-    summaries = {name for name in names if NO_SAMPLE.search(name)}
+    summaries, strangers = {name for name in names if NO_SAMPLE.search(name)}, _strangers(grid, labelled)
     repeats, measured = Counter(names), names_in(request.measurements)
 
     def unwanted(name: str, sample: str) -> bool:
@@ -91,9 +99,27 @@ def _no_samples(names: list[str], request: LayerRequest, known: Collection[str])
             return False
         if STATISTIC.search(name) or (name in summaries and len(summaries) < len(repeats) * 0.8):
             return True
-        return not sample and (repeats[name] > 2 or (numbered and not re.search(r"\d", name)))
+        return not sample and (repeats[name] > 2 or name in strangers)
 
     return [place for place, pair in enumerate(zip(names, labelled, strict=True)) if unwanted(*pair)]
+
+
+def _strangers(grid: Grid, labelled: list[str]) -> set[str]:
+    """Columns with no label whose names and whose values are both unlike the labelled samples'."""
+    samples = [place for place, sample in enumerate(labelled) if sample]
+    shapes = {name_shape(grid.columns[place]) for place in samples}
+    others = [place for place, name in enumerate(grid.columns) if name_shape(name) not in shapes]
+    if len(samples) < 3 or not others:
+        return set()
+    table = pd.DataFrame(grid.numbers[:: 1 + len(grid.numbers) // 1000])
+    sizes = table.abs().mean()
+    ratios = sizes[others] / sizes[samples].median()
+    unlike = (ratios > UNLIKE_SIZE) | (ratios < 1 / UNLIKE_SIZE)
+    if all("0" in shape for shape in shapes):  # Where every sample has a number, a name with none needs more.
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # A column may be constant.
+            follows = table[others].rank().corrwith(table[samples].median(axis=1).rank()) > LIKE_A_SAMPLE
+        unlike |= ~follows & np.array(["0" not in name_shape(grid.columns[place]) for place in others])
+    return {grid.columns[place] for place in unlike.index[unlike]}
 
 
 def _check_one_each(grid: Grid, request: LayerRequest, known: Collection[str]) -> None:

@@ -229,7 +229,7 @@ def _missing(cells: pd.DataFrame) -> np.ndarray:
     def fitting(pattern: str) -> np.ndarray:
         return flat.str.fullmatch(pattern, case=False).to_numpy(dtype=bool).reshape(cells.shape)
 
-    return fitting(MISSING.pattern) & ~(fitting("--?") & fitting(r"\++|\+/-").any(axis=0))
+    return fitting(MISSING.pattern) & ~(fitting("--?") & fitting(r"\d?\++|\+/-").any(axis=0))
 
 
 def _wanted(measured: dict[str, SampleId], rows: list[SampleId], report: Report) -> pd.Series:

@@ -45,9 +45,13 @@ def _orientation(grid: Grid, first: list[str], label: str) -> str:
         return asked[0]
     if names_classes(grid.text.columns) and not names_classes(grid.described):
         return SAMPLES_IN_ROWS
+    numeric_row = names_classes(first[:50] + first[-50:])
+    repeats = grid.text.iloc[:, 1:].nunique().between(2, len(grid.text) / 2).any()
+    if repeats and not (grid.described or numeric_row):
+        return SAMPLES_IN_ROWS
     lead = recognised(grid.columns) - (recognised(first) if first else 0)
     if abs(lead) > 0.3:
         return SAMPLES_IN_ROWS if lead > 0 else FEATURES_IN_ROWS
-    if grid.described or (names_classes(first[:50] + first[-50:]) and not names_classes(grid.columns)):
+    if grid.described or (numeric_row and not names_classes(grid.columns)):
         return FEATURES_IN_ROWS
     return SAMPLES_IN_ROWS
