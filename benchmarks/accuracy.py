@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterable, Mapping
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +17,10 @@ from core.models.registry import MODELS, PRESETS, title
 from core.reporting.assays import staging_verdict
 from core.results import costs, markers, performance, reliability
 from core.results.comparing import comparisons
+from core.results.modules import module_effects
 from core.results.training import fit_details
 from core.runs.folder import Run, list_runs
 from core.runs.settings import RunSettings
-from core.runs.status import status
 from core.runs.studies import STUDIES
 from core.worker import control
 
@@ -143,6 +142,16 @@ def marker_rows(run: Run) -> Iterable[dict[str, object]]:
         }
 
 
+def module_rows(run: Run) -> Iterable[dict[str, str]]:
+    for row in module_effects(run).itertuples():
+        yield {
+            "Zeroed": f"{title(row.model)}: {row.module}",
+            "Calls that change": f"{row.changed:.1%}",
+            "Accuracy": f"{row.accuracy:.3f}",
+            "With it": f"{row.whole_accuracy:.3f}",
+        }
+
+
 def subnetwork_rows(run: Run) -> Iterable[dict[str, object]]:
     for budget in 0, 200:
         table = markers.subnetwork_summary(run, budget)
@@ -213,12 +222,12 @@ def main() -> None:
             missing=markdown(missing_layers(breast)),
             markers=markdown(marker_rows(example)),
             subnetworks=markdown(subnetwork_rows(example)),
+            modules=markdown(module_rows(example)),
             staging=staging(breast),
             transfer=markdown(transfer_rows(example)),
             everyone=ranking(
                 everyone, "accuracy macro_f1", **{"GCOA-Net": papers.TCGA, "MOGOLA": papers.BRCA}
             ),
-            minutes=(status(everyone).since - datetime.fromisoformat(everyone.created).timestamp()) / 60,
             rosmap=ranking(rosmap, "accuracy auc", MOGOLA=papers.ROSMAP),
             kidney=ranking(kidney, "accuracy macro_f1", MOGOLA=papers.KIDNEY),
             disagreement=disagreement(table),

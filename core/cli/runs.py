@@ -21,13 +21,13 @@ from ..runs import editing
 from ..runs.folder import Run, list_runs, open_run
 from ..runs.settings import RunSettings
 from ..runs.status import Progress, cancel, status
-from ..runs.studies import STUDIES
+from ..runs.studies import PRINTED, STUDIES
 from ..worker import control
 from .shared import Commands, add_settings, command, given_settings, repeated, say, show
 
 PRESET_NAMES = {
     re.split("[ ']", name.lower())[0].replace("-", ""): models for name, models in PRESETS.items()
-}
+} | {"printed": tuple(PRINTED)}
 
 
 def add_commands(commands: Commands) -> None:
@@ -36,7 +36,11 @@ def add_commands(commands: Commands) -> None:
     )
     train.add_argument("--name", required=True, metavar="RUN", help="a name for the run")
     repeated(train, "model", "MODEL", f"repeat for several (default: {', '.join(MAIN_MODELS)})")
-    train.add_argument("--preset", choices=PRESET_NAMES, help="a paper's benchmark, or all models")
+    train.add_argument(
+        "--preset",
+        choices=PRESET_NAMES,
+        help="a paper's benchmark, all models, or both papers' models as printed",
+    )
     train.add_argument(
         "--holdout", metavar="COLUMN", help="test on each value of this column in turn, in place of folds"
     )
@@ -91,7 +95,8 @@ def _train(options: argparse.Namespace) -> None:
     if options.study and not named and not (options.like and STUDIES[options.study].open):
         models = STUDIES[options.study].models
     parameters = {model: dict(values) for model, values in start.parameters.items() if model in models}
-    for model, values in _parameters(options.set).items():
+    printed = PRINTED if options.preset == "printed" else {}
+    for model, values in (*printed.items(), *_parameters(options.set).items()):
         parameters[model] = parameters.get(model, {}) | values
     settings = replace(start, cohort=options.cohort, models=models, parameters=parameters, **given)
     _follow(control.launch(options.name, settings))

@@ -1,7 +1,7 @@
 """Settings, declared once for Python, the forms and the command line."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Annotated, Any, get_origin
@@ -15,7 +15,8 @@ class Setting:
     """What a parameter means and which values it takes. Its type is that of its default.
 
     `tries` are the other values that tuning may try. `label` and `flag` are its names on a page and on the
-    command line, where those do not follow from its own.
+    command line, where those do not follow from its own. `former` is for a setting that a release
+    lacked: it gives, from the other values, the one with which that release's models behave as they did.
     """
 
     default: Any
@@ -25,6 +26,7 @@ class Setting:
     tries: tuple[Any, ...] = ()
     label: str = ""
     flag: str = ""
+    former: Callable[[Mapping[str, Any]], Any] | None = None
 
     def check(self, name: str, value: object) -> None:
         """Refuse a value that it does not take. Names, and lists of them, are checked where they are used."""
@@ -49,14 +51,25 @@ def setting[T: (bool, int, float, str)](
     bounds: tuple[float, float] | None = None,
     choices: tuple[str, ...] = (),
     tries: tuple[T, ...] = (),
+    former: Callable[[Mapping[str, Any]], T] | None = None,
 ) -> T:
     """Declare a dataclass field that users may change."""
-    return field(default=default, metadata={"setting": Setting(default, help, bounds, choices, tries)})
+    return field(
+        default=default, metadata={"setting": Setting(default, help, bounds, choices, tries, former=former)}
+    )
 
 
 def settings_of(declaring: Any) -> dict[str, Setting]:
     """The settings of a dataclass, or of an instance of one."""
     return {item.name: item.metadata["setting"] for item in fields(declaring) if "setting" in item.metadata}
+
+
+def with_former(stored: Mapping[str, Any], declared: Mapping[str, Setting]) -> dict[str, Any]:
+    """Stored values, completed for the settings that have been added since."""
+    added = {
+        name: each.former(stored) for name, each in declared.items() if each.former and name not in stored
+    }
+    return {**stored, **added}
 
 
 def option(help: str, bounds: tuple[float, float] | None = None, **details: Any) -> Setting:

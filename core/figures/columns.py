@@ -34,6 +34,8 @@ _COLUMNS = {
     "level": ("Level", "The mean, in standard deviations from the cohort's."),
     "stability": ("Stability", "The share of folds that also chose it."),
     "log_loss": ("Rise in log-loss", "With the feature hidden."),
+    "whole_log_loss": ("Log-loss with all", None),
+    "whole_accuracy": ("Accuracy with all", None),
     "f1_drop": ("Drop in F1", "With the feature hidden."),
     "edge_overlap": ("Shared edges", "The share of the smaller subnetwork's edges that two folds share."),
     "node_overlap": ("Shared nodes", "The share of the smaller subnetwork's nodes that two folds share."),

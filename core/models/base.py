@@ -16,7 +16,7 @@ from sklearn.exceptions import NotFittedError
 
 from ..cohort.cohort import Cohort
 from ..common.errors import InputError
-from ..common.settings import check_settings
+from ..common.settings import check_settings, settings_of, with_former
 from ..common.wording import listing
 from ..evaluation.subsets import layer_subsets, nearest_subset, subset_key
 from ..evaluation.temperature import fit_temperature
@@ -175,7 +175,7 @@ class Model(BaseEstimator, ABC):
     def load(cls, folder: Path, cohort: Cohort, device: DeviceChoice = "auto") -> Self:
         """Read what `save` wrote, given a cohort that holds the training samples."""
         description, arrays = read_json(folder / "model.json"), load_file(folder / "weights.safetensors")
-        model = cls(**description["parameters"] | {"device": device})
+        model = cls(**with_former(description["parameters"], settings_of(cls)) | {"device": device})
         model.classes_ = np.array(description["classes"], dtype=object)
         model.notes_ = description["notes"]
         model.training_ids_ = pd.Index(description["training"])

@@ -57,7 +57,7 @@ MODELS = {
     ),
     "logistic": Entry(
         "Logistic regression",
-        "A linear model on all features: the baseline to beat.",
+        "A linear model on as many features as help: the baseline to beat.",
         "logistic.model:Logistic",
         "logistic.settings:LogisticSettings",
         cost=1.5,

@@ -4,33 +4,39 @@ import copy
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor, nn
 
 from ..cohort.cohort import Cohort
 from ..common.errors import InputError
+from ..evaluation.splits import deal_folds
 from .adam import Adam
 from .base import Epoch, Report, Subset
 from .device import find_device
 from .differentiable import Differentiable
 from .validated import Validated
 
+# No further inner fold is fitted once this many patients have been scored.
+ENOUGH_TO_CALIBRATE = 100
+
 
 @dataclass(frozen=True)
 class Schedule:
     """How one stage is optimised. Without a batch size every step sees every patient.
 
-    A step adds up its gradient over passes of at most `patients_per_pass`.
+    A step adds up its gradient over passes of at most `patients_per_pass`. With no `patience`, every epoch is
+    run and the last is kept.
     """
 
     stage: str
     epochs: int
-    patience: int
+    patience: int | None
     learning_rate: float
     weight_decay: float
     batch_size: int | None = None
@@ -42,13 +48,15 @@ class Schedule:
         """From the model's settings of the same names."""
         names = "epochs", "patience", "learning_rate", "weight_decay", "batch_size", "averaging"
         settings = {name: getattr(model, name) for name in names if hasattr(model, name)}
+        if getattr(model, "inner_folds", 0):
+            settings["patience"] = None
         return cls(stage, **settings, patients_per_pass=patients_per_pass)
 
 
 def train[M: nn.Module](
     module: M,
     loss: Callable[[Tensor], Tensor],
-    validation_loss: Callable[[M], Tensor],
+    validation_loss: Callable[[M], Tensor] | None,
     *,
     patients: int,
     schedule: Schedule,
@@ -57,6 +65,7 @@ def train[M: nn.Module](
     """Minimise `loss(rows)` with Adam, and leave the module at its best epoch by `validation_loss`.
 
     What is validated and kept is a copy of the module, whose weights are a moving average of its own.
+    Without a validation loss, nothing is reported.
     """
     parameters = list(module.parameters())
     optimiser = Adam(parameters, schedule.learning_rate, schedule.weight_decay)
@@ -76,18 +85,22 @@ def train[M: nn.Module](
             optimiser.step()
             for average, weight in zip(averages, parameters, strict=True):
                 torch.lerp(weight.detach(), average, schedule.averaging, out=average)
+        if validation_loss is None:
+            continue
         with torch.no_grad():
             validated = float(validation_loss(averaged))
-        if validated < best_loss:
+        if schedule.patience and validated < best_loss:
             best_loss, best_epoch = validated, epoch
             best_state = {name: tensor.clone() for name, tensor in averaged.state_dict().items()}
         if not math.isfinite(validated):
             break
         report(Epoch(schedule.stage, epoch, float(total) / patients, validated))
-        if epoch - best_epoch >= schedule.patience:
+        if schedule.patience and epoch - best_epoch >= schedule.patience:
             break
+    if not schedule.patience and all(weight.isfinite().all() for weight in averages):
+        best_state = averaged.state_dict()
     if best_state is None:
-        raise InputError("Training diverged in its first epoch. Lower the learning rate.")
+        raise InputError("Training diverged. Lower the learning rate.")
     module.eval().load_state_dict(best_state)
 
 
@@ -132,19 +145,53 @@ class Patients:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Network[N: nn.Module](Validated, Differentiable[N]):
-    """Trained by gradient descent. The validation split chooses the epoch."""
+    """Trained by gradient descent. The validation split chooses the epoch.
+
+    With `inner_folds` there is no such split. The network learns from every patient for a set number of
+    epochs, and its twins, which each leave out an inner fold, give the logits that calibrate it.
+    """
 
     @abstractmethod
-    def _train(self, training: Patients, validation: Patients, report: Report) -> None:
-        """Optimise `network_`."""
+    def _train(self, training: Patients, validation: Patients | None, report: Report) -> None:
+        """Optimise `network_`. Only a model that has `inner_folds` is ever given no validation patients."""
+
+    def modules(self) -> dict[str, list[nn.Module]]:
+        """The torch modules behind each of the method's own mechanisms. One that is not in use has none."""
+        return {}
+
+    @contextmanager
+    def zeroing(self, name: str) -> Iterator[None]:
+        """While this lasts, the output of one of `modules` is zero."""
+        with ExitStack() as hooks:
+            for module in self.modules()[name]:
+                hooks.enter_context(module.register_forward_hook(lambda _, given, output: output * 0))
+            yield
 
     def _fit(self, cohort: Cohort, report: Report) -> Mapping[Subset, pd.DataFrame]:
-        training, validation = self._hold_out(cohort)
+        if not (count := getattr(self, "inner_folds", 0)):
+            training, validation = self._hold_out(cohort)
+            self._learn(training, validation, report)
+            return self.subset_logits(validation)
+        folds, parts = deal_folds(cohort.samples, max(2, count), self.seed), []
+        for fold in np.unique(folds):
+            twin, held = copy.copy(self), cohort.take(cohort.ids[folds == fold])
+            twin.notes_ = []
+            twin._select(training := cohort.take(cohort.ids[folds != fold]))
+            twin._learn(training, None if parts else held, report)  # The first draws the loss curves.
+            parts.append(twin.subset_logits(held))
+            if (folds <= fold).sum() >= ENOUGH_TO_CALIBRATE:
+                break
+        self._select(cohort)
+        self._learn(cohort, None, report)
+        return {subset: pd.concat([part[subset] for part in parts]).sort_index() for subset in parts[0]}
+
+    def _learn(self, training: Cohort, validation: Cohort | None, report: Report) -> None:
         with seeded(self.seed, on_gpu=find_device(self.device).kind == "cuda"):
             self._build(training)
-            self._train(self._patients(training), self._patients(validation), report)
+            self._train(
+                self._patients(training), None if validation is None else self._patients(validation), report
+            )
         self.network_.eval()
-        return self.subset_logits(validation)
 
     def _patients(self, cohort: Cohort) -> Patients:
         return Patients(

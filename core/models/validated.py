@@ -25,7 +25,11 @@ class Validated(Model):
         """Split the cohort into training and validation, and fit `scaler_` on the first."""
         held = validation_rows(cohort.samples, self.validation_share, self.seed)
         training, validation = cohort.take(cohort.ids[~held]), cohort.take(cohort.ids[held])
+        self._select(training)
+        return training, validation
+
+    def _select(self, training: Cohort) -> None:
+        """Fit `scaler_` on the features that these samples choose."""
         layers = self._learn_scale(training).measured(self._codes(training.labels))
         ranked = [rank_features(values, truth) for values, truth in layers]
         self.scaler_ = self.scaler_.keep(self._choose_features(ranked, training))
-        return training, validation

@@ -14,7 +14,18 @@ from ..common.settings import Setting, as_tuple, options_of
 from ..common.wording import listing
 from ..runs.folder import Run
 from ..runs.logits import DEFAULT_MODEL, finished
-from . import biology, comparing, costs, markers, patients, performance, reliability, training, what_if
+from . import (
+    biology,
+    comparing,
+    costs,
+    markers,
+    modules,
+    patients,
+    performance,
+    reliability,
+    training,
+    what_if,
+)
 
 TABLES: dict[str, Callable[..., pd.DataFrame]] = {
     "predictions": performance.predictions,
@@ -43,6 +54,7 @@ TABLES: dict[str, Callable[..., pd.DataFrame]] = {
     "patient": what_if.patient_subsets,
     "next-assay": what_if.assay_advice,
     "evidence": patients.evidence,
+    "modules": modules.module_effects,
     "fits": training.fit_details,
     "losses": training.loss_table,
     "graph": training.prior_edges,

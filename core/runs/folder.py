@@ -14,11 +14,12 @@ from ..cohort.cohort import Cohort
 from ..cohort.names import current_name
 from ..cohort.store import open_cohort
 from ..common.errors import DamageError, InputError
+from ..common.settings import with_former
 from ..common.wording import listing
 from ..io.locks import lock
 from ..io.storage import if_damaged, read_json, read_manifest, slug, workspace
 from ..models.device import DeviceChoice
-from ..models.registry import estimator
+from ..models.registry import MODELS, base_model, estimator, model_settings
 from .settings import RunSettings
 
 if TYPE_CHECKING:
@@ -99,6 +100,10 @@ class Run(RunFolder):
             stored.update({key: tuple(value) for key, value in stored.items() if isinstance(value, list)})
             int(manifest["cohort_id"], 16)  # It becomes part of a path.
             stored["cohort"] = current_name(manifest["cohort_id"], stored["cohort"])
+            stored["parameters"] = {
+                model: with_former(values, model_settings(model)) if base_model(model) in MODELS else values
+                for model, values in stored["parameters"].items()
+            }
             settings = RunSettings(**stored)
             keys = "name", "created", "cohort_id", "classes", "layers", "notes", "variants", "comment"
             plain = {key: manifest[key] for key in keys}

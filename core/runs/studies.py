@@ -55,28 +55,37 @@ AS_PRINTED: dict[str, dict[str, Any]] = {
         "layer_masking": 0,
     },
     "mogola": {
-        "skip": False,
-        "attention_residual": False,
+        "own_weight": 0,
+        "activation": "relu",
+        "identity_start": False,
+        "marker_prior": 0,
         "noisy_views": 0,
         "layer_masking": 0,
         "input_dropout": 0,
         "averaging": 0,
     },
 }
-# MOGOLA as printed learns nothing under our strong weight decay and short patience.
-_LONG_SCHEDULE = {"weight_decay": 0, "learning_rate": 0.001, "epochs": 1000, "patience": 200}
+# Each paper's whole form. Neither learns much in our short schedules, so a validation split ends long ones.
+PRINTED = {
+    "gcoanet": AS_PRINTED["gcoanet"] | {"inner_folds": 0},
+    "mogola": AS_PRINTED["mogola"]
+    | {"inner_folds": 0, "epochs": 1000, "patience": 200, "dropout": 0.5, "class_balance": 0.5}
+    | {"learning_rate": 0.001, "fusion_rate": 0.001, "weight_decay": 0, "fusion_decay": 0},
+}
 _WEIGHTS = (0.01, 0.1, 1.0, 10.0, 100.0)
 
 STUDIES = {
     "mogola-modules": _changes(
         "MOGOLA's modules",
-        "Take out the graph, the gate or the attention, or put self-attention or VCDN in its place.",
+        "Take out the graph, the gate or the attention, put something else in its place, or add paths round "
+        "them.",
         mogola={
             "no graph": {"graph_layers": "linear"},
             "no gate": {"gate": False},
             "no omics attention": {"fusion": "none"},
             "self-attention": {"fusion": "self-attention"},
             "VCDN": {"fusion": "vcdn"},
+            "with bypasses": {"skip": True, "attention_residual": True},
         },
     ),
     "mogola-graphs": _changes(
@@ -114,8 +123,8 @@ STUDIES = {
     "as-printed": _changes(
         "As printed",
         "Each paper's model in its printed form, against our repaired one.",
-        gcoanet={"as printed": AS_PRINTED["gcoanet"]},
-        mogola={"as printed": AS_PRINTED["mogola"] | _LONG_SCHEDULE},
+        gcoanet={"as printed": PRINTED["gcoanet"]},
+        mogola={"as printed": PRINTED["mogola"]},
     ),
     "departures": _changes(
         "Our repairs, one by one",

@@ -1,5 +1,7 @@
 """Each comparator's defining step, against a case worked by hand or another implementation."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -28,8 +30,10 @@ from core.models.comparators.boosting import Xgboost
 from core.models.comparators.graphs import PatientGraph
 from core.models.comparators.settings import GraphSettings
 from core.models.comparators.sparse_linear import ElasticNet, Lasso
+from core.models.preprocessing import Inputs
 
 SMALL = GraphSettings(width=2, dropout=0.0)
+MIXOMICS = [0, 0, -0.7883, 0, 0, -0.5912, 0, 0.1704], [-0.3082, 0, -0.4539, 0, -0.8361]
 BOTH, FIRST = torch.tensor([[True, True]]), torch.tensor([[True, False]])
 VALUES = [torch.tensor([[1.0, 2]]), torch.tensor([[4.0]])]
 
@@ -78,6 +82,31 @@ def test_snf_carries_a_similarity_through_the_other_layers_neighbours():
     alike, swap = np.kron(np.eye(2), np.full((2, 2), 0.5)), np.eye(4)[[0, 2, 1, 3]]
     first = snf_svm.cross_diffuse([np.eye(4), alike], [swap, np.eye(4)])[0]
     assert first[0].tolist() == [0.5, 0, 0.5, 0]
+
+
+def test_snf_fuses_as_snftool_does():
+    """The files are two made-up layers, and what SNFtool 2.3.1 gives for them."""
+    folder = Path(__file__).with_name("snf")
+    *layers, affinity, fused = (
+        np.loadtxt(folder / f"{name}.csv", delimiter=",")
+        for name in ("layer1", "layer2", "affinity1", "fused")
+    )
+    inputs, model = Inputs(tuple(layers), np.ones((30, 2), bool)), snf_svm.SnfSvm(neighbours=6, rounds=10)
+    model._fuse(inputs)
+    np.testing.assert_allclose(model._affinity(inputs, 0, own=True), affinity * (1 - np.eye(30)), atol=1e-6)
+    np.testing.assert_allclose(model.fused_, fused, atol=1e-6)
+
+
+def test_diablos_first_component_is_that_of_mixomics():
+    """mixOmics' `block.splsda` on the same two layers, with keepX = 3 and a design of 0.1."""
+    layers = [
+        np.loadtxt(Path(__file__).with_name("snf") / f"layer{number}.csv", delimiter=",") for number in (1, 2)
+    ]
+    *blocks, outcome = (
+        (each - each.mean(axis=0)) / each.std(axis=0) for each in (*layers, np.eye(3)[np.arange(30) % 3])
+    )
+    for ours, theirs in zip(diablo.component(blocks, outcome, kept=3, design=0.1), MIXOMICS, strict=True):
+        np.testing.assert_allclose(ours * np.sign(ours @ theirs), theirs, atol=2e-3)
 
 
 def test_the_threshold_gives_the_mean_degree_and_weights_sum_to_one():

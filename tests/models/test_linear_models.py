@@ -43,7 +43,7 @@ def test_folds_fitted_side_by_side_equal_fits_of_their_own(classes, features, mo
     monkeypatch.setattr("core.models.logistic.path.TOLERANCE", 1e-6)
     truth, folds = np.arange(42) % classes, np.arange(42) // 14
     values = (np.random.default_rng(0).normal(size=(42, features)) + truth[:, None] / 2).astype(np.float32)
-    _, weights, biases = fit_path(values, truth, folds, [5.0])
+    *_, weights, biases = fit_path(values, truth, folds, [5.0])
     for fold, (weight, bias) in enumerate(zip(weights, biases, strict=True)):
         plain = LogisticRegression(alpha=5, tol=1e-8).fit(values[folds != fold], truth[folds != fold])
         found = softmax(values @ weight.T + bias, axis=1)
@@ -75,3 +75,19 @@ def test_the_stack_finds_a_few_drivers_among_rare_mutations():
         training, test = cohort.take(cohort.ids[folds != fold]), cohort.take(cohort.ids[folds == fold])
         right += list(estimator("stack")().fit(training).predict(test) == test.labels)
     assert np.mean(right) > 0.7
+
+
+def test_logistic_regression_keeps_as_many_features_as_help():
+    random, truth = np.random.default_rng(0), np.arange(100) % 2
+
+    def fitted(effects):
+        layer = Layer(
+            "other", pd.DataFrame(random.normal(size=(100, 3000)) + truth[:, None] * effects).add_prefix("f")
+        )
+        return estimator("logistic")().fit(make_cohort({"assay": layer}, pd.DataFrame({"label": truth})))
+
+    assert fitted(2.0 * (np.arange(3000) < 5)).scaler_.sizes == [50]
+    assert fitted(np.full(3000, 0.15)).scaler_.sizes[0] >= 1000
+    # Each inner fold chooses its own features, so noise looks like noise to it.
+    logits = pd.concat(fitted(np.zeros(3000)).held_out_["assay",] for _ in range(6))
+    assert np.mean(logits.idxmax(axis=1) == pd.Series(truth, dtype="str").rename(str)[logits.index]) < 0.58

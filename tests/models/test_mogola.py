@@ -2,6 +2,7 @@ import numpy as np
 import torch
 from torch.testing import assert_close
 
+from core.models.geometric import GATConv, GCNConv
 from core.models.mogola.gating import ConfidenceGate
 from core.models.mogola.graph_encoder import GraphEncoder
 from core.models.mogola.linked_attention import OmicsLinkedAttention
@@ -20,8 +21,21 @@ def test_neighbours_go_by_angle_and_edges_point_at_the_patient():
 def test_a_new_patient_with_a_training_patients_links_gets_her_embedding():
     reference = np.random.default_rng(0).normal(size=(12, 5)).astype(np.float32)
     encoder = GraphEncoder(reference, 3, MogolaSettings(neighbours=3)).eval()
-    assert [type(layer).__name__ for layer in encoder.convolutions] == ["GCNConv", "GATConv", "GCNConv"]
     assert_close(encoder(encoder.reference[:4], encoder.neighbours[:4]), encoder.embed_reference()[:4])
+
+
+def test_with_equal_weights_the_graph_layers_are_pygs():
+    torch.manual_seed(0)
+    reference = np.random.default_rng(0).normal(size=(12, 5)).astype(np.float32)
+    settings = MogolaSettings(neighbours=3, own_weight=0, activation="relu", identity_start=False)
+    encoder = GraphEncoder(reference, 3, settings).eval()
+    hidden, edges = encoder.reference, edges_from(encoder.neighbours)
+    for ours, theirs in zip(
+        encoder.convolutions, (GCNConv(5, 32), GATConv(32, 32), GCNConv(32, 32)), strict=True
+    ):
+        theirs.load_state_dict(ours.state_dict())
+        hidden = theirs(hidden, edges).relu()
+    assert_close(encoder.embed_reference(), hidden)
 
 
 def test_linked_attention_is_the_papers_double_normalisation():

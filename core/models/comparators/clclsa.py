@@ -36,6 +36,9 @@ class ClclsaNetwork(MmDynamicsNetwork):
             completed[target] = completed[target] + translate(embeddings[source]) * share[:, None]
         return completed
 
+    def mechanisms(self) -> dict[str, list[nn.Module]]:
+        return super().mechanisms() | {"completion": list(self.translators)}
+
     def extra_loss(self, embeddings: Sequence[Tensor], present: Tensor) -> Tensor | float:
         total: Tensor | float = 0.0
         for (source, target), translate in zip(self.pairs, self.translators, strict=True):

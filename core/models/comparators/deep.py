@@ -22,6 +22,10 @@ class Method(nn.Module):
     def loss(self, values: Sequence[Tensor], present: Tensor, truth: Tensor, weights: Tensor) -> Tensor:
         return cross_entropy(self(values, present), truth, weights)
 
+    def mechanisms(self) -> dict[str, list[nn.Module]]:
+        """See `Network.modules`."""
+        return {}
+
 
 class Encoders(nn.Module):
     """A perceptron for each layer. It gives [patients, width] embeddings, zero where the layer is absent."""
@@ -63,7 +67,10 @@ class Deep(DeepSettings, Network[Method]):
     def _make_network(self, training: Cohort) -> Method:
         return self.method(self.scaler_.sizes, len(self.classes_), self)
 
-    def _train(self, training: Patients, validation: Patients, report: Report) -> None:
+    def modules(self) -> dict[str, list[nn.Module]]:
+        return self.network_.mechanisms()
+
+    def _train(self, training: Patients, validation: Patients | None, report: Report) -> None:
         network = self.network_
         weights = class_weights(training.truth, len(self.classes_), self.class_balance)
 
@@ -73,6 +80,7 @@ class Deep(DeepSettings, Network[Method]):
             return network.loss(values, present, training.truth[rows], weights)
 
         def validation_loss(averaged: Method) -> Tensor:
+            assert validation is not None
             return cross_entropy(averaged(validation.values, *validation.context), validation.truth, weights)
 
         schedule = Schedule.of(self)

@@ -26,6 +26,9 @@ class GmuNetwork(Method):
             self.mix(embeddings, self.gates(torch.cat(list(values), dim=1)).view_as(embeddings), present)
         )
 
+    def mechanisms(self) -> dict[str, list[nn.Module]]:
+        return {"gate": [self.gates]}
+
     @staticmethod
     def mix(embeddings: Tensor, gates: Tensor, present: Tensor) -> Tensor:
         """From [patients, layers, width] embeddings and gates."""

@@ -35,6 +35,7 @@ class PatientGraph(nn.Module):
     def __init__(self, values: np.ndarray, degree: int) -> None:
         super().__init__()
         self.reference, self.threshold = values, -1.0
+        self.shares = nn.Identity()  # The neighbours' weights pass through it, so that they can be zeroed.
         similarities = np.sort(self.links()[1].ravel())
         self.threshold = max(1e-6, similarities[-min(len(similarities), degree * values.any(axis=1).sum())])
         for name, array in zip(("values", "neighbours", "weights"), (values, *self.links()), strict=True):
@@ -62,7 +63,9 @@ class PatientGraph(nn.Module):
             torch.cat([own, *new[place::2]]) for place, own in enumerate((self.neighbours, self.weights))
         )
         own = torch.arange(len(neighbours), device=neighbours.device)[:, None]
-        weights = nn.functional.normalize(nn.functional.pad(weights, (1, 0), value=1), p=1).flatten()
+        weights = nn.functional.normalize(
+            nn.functional.pad(self.shares(weights), (1, 0), value=1), p=1
+        ).flatten()
         return edges_from(torch.cat([own, neighbours], dim=1))[:, weights > 0], weights[weights > 0]
 
 
@@ -105,6 +108,9 @@ class GraphMethod(Method):
             )
         ]
         return masked(embeddings, present)
+
+    def mechanisms(self) -> dict[str, list[nn.Module]]:
+        return {"neighbours": [graph.shares for graph in self.graphs]}
 
     def node_values(self, values: Sequence[Tensor]) -> Sequence[Tensor]:
         """The values that each layer's graph is given."""

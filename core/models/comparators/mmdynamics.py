@@ -33,6 +33,9 @@ class MmDynamicsNetwork(Method):
         pairs = zip(self.confidences, embeddings, strict=True)
         return self.classifier(torch.cat([each.confidence(own) * own for each, own in pairs], dim=1))
 
+    def mechanisms(self) -> dict[str, list[nn.Module]]:
+        return {"gate": list(self.gates), "confidence": [each.confidence for each in self.confidences]}
+
     def extra_loss(self, embeddings: Sequence[Tensor], present: Tensor) -> Tensor | float:
         return 0.0
 

@@ -28,6 +28,9 @@ class MobrcaNetNetwork(Method):
     def forward(self, values: Sequence[Tensor], present: Tensor) -> Tensor:
         return self.classifier(torch.cat(self.embed(values), dim=1))
 
+    def mechanisms(self) -> dict[str, list[nn.Module]]:
+        return {"attention": [pool.score for pool in self.pools]}
+
     def embed(self, values: Sequence[Tensor]) -> list[Tensor]:
         layers = zip(self.pools, self.embeddings, values, strict=True)
         return [

@@ -27,6 +27,9 @@ class MogonetNetwork(GraphMethod):
     def classify(self, embeddings: Sequence[Tensor], values: Sequence[Tensor], present: Tensor) -> Tensor:
         return self.vcdn(self.own_logits(embeddings), present)
 
+    def mechanisms(self) -> dict[str, list[nn.Module]]:
+        return super().mechanisms() | {"vcdn": [self.vcdn]}
+
     def own_logits(self, embeddings: Sequence[Tensor]) -> list[Tensor]:
         return [head(own) for head, own in zip(self.heads, embeddings, strict=True)]
 

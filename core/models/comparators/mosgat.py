@@ -49,6 +49,12 @@ class MosgatNetwork(GraphMethod):
         )
         return self.classifier(joined + self.attention(joined, present))
 
+    def mechanisms(self) -> dict[str, list[nn.Module]]:
+        return super().mechanisms() | {
+            "confidence": [each.confidence for each in self.confidences],
+            "attention": [self.attention],
+        }
+
     def loss(self, values: Sequence[Tensor], present: Tensor, truth: Tensor, weights: Tensor) -> Tensor:
         embeddings = self.embed(values, present)
         own = layer_loss(

@@ -64,6 +64,11 @@ class SnfSettings(SharedSettings):
     neighbours: int = setting(
         20, "Neighbours that similarity diffuses through (K).", (1, 200), tries=(10, 40)
     )
+    snftool: bool = setting(
+        True,
+        "As SNFtool does, take the affinity to be a density, and count a patient among her own neighbours.",
+        former=lambda stored: False,
+    )
     rounds: int = setting(5, "Rounds of cross-diffusion.", (0, 50), tries=(1, 20))
 
 

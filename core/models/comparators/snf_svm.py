@@ -37,15 +37,17 @@ class SnfSvm(SnfSettings, Classical):
         return self._profiles(local) @ self.arrays_["weight"] + self.arrays_["bias"]
 
     def _fuse(self, training: Inputs) -> list[np.ndarray]:
-        """Set `onward_`, which follows a patient's own neighbours in the last step, and return those."""
+        """Set `fused_` and `onward_`, which follows a patient's neighbours in the last step; return those."""
         self.reference_ = training.rows(kernel_rows(len(training.present)))
         self.reach_ = dict[int, np.ndarray]()
         whole = [self._affinity(self.reference_, layer, own=True) for layer in range(len(training.values))]
         local = list(map(self._nearest, whole))
         networks = list(map(_half_to_self, whole))
+        own = list(map(self._nearest, networks)) if self.snftool else local
         for _ in range(self.rounds):
-            networks = cross_diffuse(networks, local)
-        self.onward_ = [_others(networks, layer) @ near.T for layer, near in enumerate(local)]
+            networks = cross_diffuse(networks, own)
+        self.fused_ = _half_to_self(np.mean(networks, axis=0))
+        self.onward_ = [_others(networks, layer) @ near.T for layer, near in enumerate(own)]
         return local
 
     def _profiles(self, local: list[np.ndarray]) -> np.ndarray:
@@ -62,7 +64,9 @@ class SnfSvm(SnfSettings, Classical):
         nearest = np.sort(np.where(linked, distances, np.nan), axis=1)[:, : self.neighbours]
         reach = np.nansum(nearest, axis=1) / np.isfinite(nearest).sum(axis=1).clip(min=1)
         spread = (reach[:, None] + self.reach_.setdefault(layer, reach) + distances) / 3 * SCALE
-        return linked * np.exp(-0.5 * np.square(distances / spread.clip(min=1e-9)))
+        spread = spread.clip(min=1e-9)
+        height = 1 / (spread * np.sqrt(2 * np.pi)) if self.snftool else 1
+        return linked * height * np.exp(-0.5 * np.square(distances / spread))
 
     def _nearest(self, affinity: np.ndarray) -> np.ndarray:
         least = np.sort(affinity, axis=1)[:, -min(self.neighbours, affinity.shape[1]), None]

@@ -30,6 +30,9 @@ class SupremeNetwork(GraphMethod):
             nn.Linear(width, classes),
         )
 
+    def mechanisms(self) -> dict[str, list[nn.Module]]:
+        return super().mechanisms() | {"encoder": list(self.encoders)}
+
     def node_values(self, values: Sequence[Tensor]) -> Sequence[Tensor]:
         return [torch.cat(list(values), dim=1)] * len(values)
 

@@ -1,6 +1,7 @@
 """The GCOA-Net estimator: which nodes it keeps, and its loss."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ from .settings import GcoaNetSettings
 
 NO_EDGES = (
     "No known edge links this cohort's features, so GCOA-Net passed no messages and has no subnetwork. Edges "
-    "need an mRNA layer with gene names, and a miRNA or methylation layer."
+    "need a layer of mRNA or protein that names genes, and another layer that acts on them."
 )
 # Added to every marker's strength, so that no node starts with no attention.
 WEAKEST_MARKER = 0.02
@@ -108,6 +109,9 @@ class GcoaNet(GcoaNetSettings, Network[GcoaNetwork], MessagePassing[GcoaNetwork]
         values, (present,) = self.tensors(inputs)
         return self.network_(values, present, [gates[edges] for edges in self.relation_edges_])
 
+    def modules(self) -> dict[str, list[nn.Module]]:
+        return {"messages": list(self.network_.relations) if self.depth else []}
+
     def _head(self) -> nn.Module:
         return self.network_.classifier
 
@@ -125,7 +129,7 @@ class GcoaNet(GcoaNetSettings, Network[GcoaNetwork], MessagePassing[GcoaNetwork]
                     groups.append(((layers.index(source), layers.index(target)), numbered))
         return groups
 
-    def _train(self, training: Patients, validation: Patients, report: Report) -> None:
+    def _train(self, training: Patients, validation: Patients | None, report: Report) -> None:
         network = self.network_
         if self.edges_.empty:
             self.notes_.append(NO_EDGES)
@@ -148,6 +152,7 @@ class GcoaNet(GcoaNetSettings, Network[GcoaNetwork], MessagePassing[GcoaNetwork]
             )
 
         def validation_loss(averaged: GcoaNetwork) -> Tensor:
+            assert validation is not None
             parts = torch.arange(len(validation.truth), device=self.device_).split(self.patients_per_pass())
             logits = [
                 averaged([layer[rows] for layer in validation.values], validation.context[0][rows])
@@ -156,4 +161,14 @@ class GcoaNet(GcoaNetSettings, Network[GcoaNetwork], MessagePassing[GcoaNetwork]
             return cross_entropy(torch.cat(logits), validation.truth, weights)
 
         schedule = Schedule.of(self, patients_per_pass=self.patients_per_pass())
-        train(network, loss, validation_loss, patients=len(training.truth), schedule=schedule, report=report)
+        if self.inner_folds:  # An epoch of a small cohort is a step or two, so it takes more of them.
+            batches = math.ceil(len(training.truth) / self.batch_size)
+            schedule = replace(schedule, epochs=min(self.epochs, math.ceil(self.effort / math.sqrt(batches))))
+        train(
+            network,
+            loss,
+            validation_loss if validation else None,
+            patients=len(training.truth),
+            schedule=schedule,
+            report=report,
+        )

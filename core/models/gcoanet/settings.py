@@ -61,7 +61,7 @@ class GcoaNetSettings:
     )
     dropout: float = setting(0.0, "Dropout before the classifier.", (0, 0.95))
     class_balance: float = setting(
-        0.5, "Extra weight for small classes: 0 is none, 1 evens the classes out.", (0, 1)
+        1.0, "Extra weight for small classes: 0 is none, 1 evens the classes out.", (0, 1)
     )
     learning_rate: float = setting(0.003, "Adam's step size.", (1e-6, 1), tries=(0.001, 0.01))
     weight_decay: float = setting(0.0, "Penalty on the size of the weights.", (0, 1))
@@ -70,7 +70,23 @@ class GcoaNetSettings:
     )
     batch_size: int = setting(32, "Patients in one training step.", (1, 4096))
     epochs: int = setting(40, "Most passes over the training patients.", (1, 10_000))
-    patience: int = setting(8, "Stop after this many epochs with no better validation loss.", (1, 10_000))
+    effort: int = setting(
+        45,
+        "With inner folds, the passes over a cohort of one batch. One of n batches takes this many over √n.",
+        (1, 10_000),
+        tries=(30, 70),
+        former=lambda stored: stored["epochs"],
+    )
+    inner_folds: int = setting(
+        4,
+        "Folds inside the training fold that set the temperature. With 0, a validation split sets it and "
+        "chooses the epoch.",
+        (0, 20),
+        former=lambda stored: 0,
+    )
+    patience: int = setting(
+        8, "With no inner folds, stop after this many epochs with no better validation loss.", (1, 10_000)
+    )
     validation_share: float = setting(
-        0.1, "Share of the training fold that chooses the epoch and the temperature.", (0.05, 0.5)
+        0.1, "With no inner folds, the share of the training fold that is the validation split.", (0.05, 0.5)
     )

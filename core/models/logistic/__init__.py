@@ -1,1 +1,1 @@
-"""Logistic regression on all features: the baseline that any other model has to beat."""
+"""Logistic regression: the baseline that any other model has to beat."""

@@ -5,6 +5,7 @@ many times slower: see docs/speed.md.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
@@ -18,30 +19,54 @@ STEEP_COMPONENTS = 60
 TOLERANCE = 1e-3
 
 
+class Fitted(NamedTuple):
+    """[fits, classes, features] weights and [fits, classes] biases, with their held-out log-likelihood."""
+
+    score: float
+    penalty: float
+    weight: np.ndarray
+    bias: np.ndarray
+
+
 def fit_path(
-    values: np.ndarray, truth: np.ndarray, folds: np.ndarray, penalties: Sequence[float]
-) -> tuple[float, np.ndarray, np.ndarray]:
-    """The best L2 penalty, with its [fits, classes, features] weights and [fits, classes] biases.
+    values: np.ndarray,
+    truth: np.ndarray,
+    folds: np.ndarray,
+    penalties: Sequence[float],
+    kept: np.ndarray | None = None,
+) -> Fitted:
+    """The fits at the best L2 penalty. `kept` is a [fits, features] mask of the features that each may use.
 
     Fit k leaves out the patients of fold k, and the last leaves out none. The penalty falls until that
     no longer helps, which spares the weak ones' slow fits.
     """
+    if kept is not None and not kept.all():
+        used = kept.any(axis=0)
+        found = _descend(values[:, used], truth, folds, penalties, kept[:, used])
+        weight = np.zeros((*found.bias.shape, len(used)), np.float32)
+        weight[:, :, used] = found.weight
+        return found._replace(weight=weight)
     if len(values) < min(values.shape[1], MOST_KERNEL_PATIENTS):
         # The weights lie in the span of the patients, so a fit in that span is the same fit.
         variances, vectors = np.linalg.eigh((values @ values.T).astype(np.float64))
-        kept = variances > variances[-1] * 1e-6
-        vectors, sizes = vectors[:, kept].astype(np.float32), np.sqrt(variances[kept]).astype(np.float32)
-        penalty, weight, bias = _descend(vectors * sizes, truth, folds, penalties)
-        return penalty, weight / sizes @ vectors.T @ values, bias
+        real = variances > variances[-1] * 1e-6
+        vectors, sizes = vectors[:, real].astype(np.float32), np.sqrt(variances[real]).astype(np.float32)
+        found = _descend(vectors * sizes, truth, folds, penalties)
+        return found._replace(weight=found.weight / sizes @ vectors.T @ values)
     return _descend(values, truth, folds, penalties)
 
 
 def _descend(
-    values: np.ndarray, truth: np.ndarray, folds: np.ndarray, penalties: Sequence[float]
-) -> tuple[float, np.ndarray, np.ndarray]:
+    values: np.ndarray,
+    truth: np.ndarray,
+    folds: np.ndarray,
+    penalties: Sequence[float],
+    kept: np.ndarray | None = None,
+) -> Fitted:
     """A step's time goes into reading the values, so one pass over them serves every fit."""
     patients, classes, fits = len(truth), truth.max() + 1, folds.max() + 2
     targets, used = np.eye(classes)[truth].T, (folds != np.arange(fits)[:, None])[:, None]
+    allowed = np.float32(1) if kept is None else np.repeat(kept, classes, axis=0)
 
     # Short steps along the leading components, where the loss is steepest, allow long ones elsewhere.
     _, sizes, leading = randomized_svd(values, min(STEEP_COMPONENTS, *values.shape), n_iter=1, random_state=0)
@@ -52,7 +77,7 @@ def _descend(
 
     def split(parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         table = parameters.reshape(fits * classes, -1).astype(np.float32)
-        return shorten(table[:, 1:]), table[:, :1]
+        return shorten(table[:, 1:]) * allowed, table[:, :1]
 
     def log_probabilities(weight: np.ndarray, bias: np.ndarray) -> np.ndarray:
         return log_softmax((weight @ values.T + bias).reshape(fits, classes, patients), axis=1)
@@ -61,7 +86,9 @@ def _descend(
         weight, bias = split(parameters)
         logs = log_probabilities(weight, bias)
         errors = ((np.exp(logs) - targets) * used).reshape(-1, patients).astype(np.float32)
-        slopes = np.column_stack([errors.sum(axis=1), shorten(errors @ values + penalty * weight)])
+        slopes = np.column_stack(
+            [errors.sum(axis=1), shorten((errors @ values + penalty * weight) * allowed)]
+        )
         total = penalty / 2 * np.square(weight, dtype=float).sum() - (logs * targets * used).sum()
         return total / patients, slopes.ravel() / patients
 
@@ -75,5 +102,5 @@ def _descend(
         found.append(((log_probabilities(weight, bias) * targets * ~used).sum(), penalty, weight, bias))
         if len(found) > 1 and found[-1][0] <= found[-2][0]:
             break
-    _, penalty, weight, bias = max(found, key=lambda fit: fit[0])
-    return penalty, weight.reshape(fits, classes, -1), bias.reshape(fits, classes)
+    score, penalty, weight, bias = max(found, key=lambda fit: fit[0])
+    return Fitted(score, penalty, weight.reshape(fits, classes, -1), bias.reshape(fits, classes))

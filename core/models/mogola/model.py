@@ -1,6 +1,6 @@
 """The MOGOLA estimator and its two training stages (equations 20 to 26)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -9,12 +9,15 @@ from torch.nn.functional import cross_entropy
 
 from ...cohort.cohort import Cohort
 from ..base import Report
-from ..preprocessing import Inputs
+from ..preprocessing import Inputs, class_separation, marker_strength
 from ..training import Network, Patients, Schedule, class_weights, drop_layers, train
 from .graph_encoder import GraphEncoder
 from .network import Fusion, MogolaNetwork
 from .patient_graph import ablated_neighbours, nearest_patients
 from .settings import MogolaSettings
+
+# A layer's embedding is scaled by this power of how well its best markers separate the classes.
+LAYER_POWER, BEST_MARKERS = 5, 10
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -66,44 +69,75 @@ class Mogola(MogolaSettings, Network[MogolaNetwork]):
             else None
         )
 
+    def modules(self) -> dict[str, list[nn.Module]]:
+        encoders, fusion = self.network_.encoders, self.network_.fusion
+        gates = fusion.gates if self.gate else []
+        return {
+            "encoder": [encoder.convolutions[-1] for encoder in encoders],
+            "neighbours": [encoder.links for encoder in encoders if self.graph_layers != "linear"],
+            "gate": [gate.gated for gate in gates],
+            "confidence": [gate.confidence for gate in gates],
+            "attention": [] if fusion.attention is None else [fusion.attention],
+        }
+
     def _head(self) -> nn.Module:
         return self.network_.fusion.classifier
 
-    def _train(self, training: Patients, validation: Patients, report: Report) -> None:
+    def _train(self, training: Patients, validation: Patients | None, report: Report) -> None:
         weights = class_weights(training.truth, len(self.classes_), self.class_balance)
+        if self.marker_prior:
+            self._weigh_features(training)
         for layer in range(len(self.references_)):
             self._train_encoder(layer, training, validation, weights, report)
         self._train_fusion(training, validation, weights, report)
 
+    def _weigh_features(self, training: Patients) -> None:
+        """Scale each feature by how well it marks a class, and each layer by how well its best ones do."""
+        fusion, merits = self.network_.fusion, []
+        for encoder, values, measured in zip(
+            self.network_.encoders, self.references_, training.context[0].T, strict=True
+        ):
+            truth = training.truth[measured].cpu().numpy()
+            strength = marker_strength(values, truth) ** self.marker_prior
+            encoder.relevance.copy_(torch.tensor(strength / max(1e-9, np.sqrt(np.square(strength).mean()))))
+            merits.append(np.sort(class_separation(values, truth), axis=1)[:, -BEST_MARKERS:].mean())
+        fusion.merits.copy_(torch.tensor(np.array(merits) ** LAYER_POWER).clamp(min=1e-30))
+
     def _train_encoder(
-        self, layer: int, training: Patients, validation: Patients, weights: Tensor, report: Report
+        self, layer: int, training: Patients, validation: Patients | None, weights: Tensor, report: Report
     ) -> None:
         """Stage one. The terms of equation 20 share no weights, so each layer stops at its own best epoch."""
         encoder = self.network_.encoders[layer]
         truth = training.truth[training.context[0][:, layer]]
-        held = validation.context[0][:, layer]
-        held_values, held_neighbours = validation.values[layer][held], validation.context[1 + layer][held]
+        held = validation.context[0][:, layer].nonzero().flatten() if validation else truth[:0]
 
         def loss(_rows: Tensor) -> Tensor:
             return cross_entropy(encoder.classifier(encoder.embed_reference()), truth, weights)
 
         def validation_loss(averaged: GraphEncoder) -> Tensor:
-            if not len(held_values):  # Nobody in the validation split has this layer.
+            assert validation is not None
+            if not len(held):  # Nobody in the validation split has this layer.
                 return cross_entropy(averaged.classifier(averaged.embed_reference()), truth, weights)
-            return cross_entropy(
-                averaged.classifier(averaged(held_values, held_neighbours)), validation.truth[held], weights
-            )
+            embeddings = averaged(validation.values[layer][held], validation.context[1 + layer][held])
+            return cross_entropy(averaged.classifier(embeddings), validation.truth[held], weights)
 
         schedule = Schedule.of(self, f"graph of {self.scaler_.layers[layer]}")
-        train(encoder, loss, validation_loss, patients=len(truth), schedule=schedule, report=report)
+        train(
+            encoder,
+            loss,
+            validation_loss if validation else None,
+            patients=len(truth),
+            schedule=schedule,
+            report=report,
+        )
 
     def _train_fusion(
-        self, training: Patients, validation: Patients, weights: Tensor, report: Report
+        self, training: Patients, validation: Patients | None, weights: Tensor, report: Report
     ) -> None:
         """Stage two, on frozen encoders, which makes the first term of equation 26 a constant."""
         fusion, present = self.network_.fusion, training.context[0]
         with torch.no_grad():
-            held = self.network_.embed(validation.values, validation.context[1:])
+            held = self.network_.embed(validation.values, validation.context[1:]) if validation else []
             clean = self._embed_training(present, noisy=False)
             # The encoders know their training patients too well for the fusion to learn doubt from them.
             views = [self._embed_training(present, noisy=True) for _ in range(self.noisy_views)] or [clean]
@@ -123,17 +157,23 @@ class Mogola(MogolaSettings, Network[MogolaNetwork]):
             return total(view, drop_layers(present, self.layer_masking), training.truth)
 
         def validation_loss(averaged: Fusion) -> Tensor:
+            assert validation is not None
             averaged.remember(clean, present)
             return cross_entropy(averaged(held, validation.context[0]), validation.truth, weights)
 
+        schedule = replace(
+            Schedule.of(self, "fusion"), learning_rate=self.fusion_rate, weight_decay=self.fusion_decay
+        )
         train(
             fusion,
             loss,
-            validation_loss,
+            validation_loss if validation else None,
             patients=len(present),
-            schedule=Schedule.of(self, "fusion"),
+            schedule=schedule,
             report=report,
         )
+        with torch.no_grad():
+            fusion.remember(clean, present)
 
     def _embed_training(self, present: Tensor, *, noisy: bool) -> list[Tensor]:
         """Each layer's [patients, width] embeddings, zero for those who lack it."""

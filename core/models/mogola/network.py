@@ -15,13 +15,19 @@ from .settings import MogolaSettings
 
 
 class Fusion(nn.Module):
-    """What the second stage trains: a gate per layer, the attention across them, and the classifier."""
+    """What the second stage trains: a gate per layer, the attention across them, and the classifier.
+
+    Every encoder fits its training patients, so they cannot show which layer to trust. `merits` say that.
+    """
+
+    merits: Tensor
 
     def __init__(self, layers: int, classes: int, settings: MogolaSettings) -> None:
         super().__init__()
         width = settings.width
         self.gates = module_list(ConfidenceGate(width, classes) for _ in range(layers))
         self.gated, self.residual = settings.gate, settings.attention_residual
+        self.register_buffer("merits", torch.ones(layers), persistent=bool(settings.marker_prior))
         self.attention: nn.Module | None = None
         if settings.fusion == "ola":
             self.attention = OmicsLinkedAttention(layers * width, settings.heads, settings.memory_units)
@@ -32,6 +38,10 @@ class Fusion(nn.Module):
             if settings.fusion == "vcdn"
             else nn.Linear(layers * width, classes)
         )
+        if settings.identity_start and isinstance(self.classifier, nn.Linear):
+            # The attention starts nearly alike for all patients, and random weights would drown what differs.
+            nn.init.zeros_(self.classifier.weight)
+            nn.init.zeros_(self.classifier.bias)
 
     def forward(self, embeddings: Sequence[Tensor], present: Tensor) -> Tensor:
         return self.classify(self.join(embeddings, present), present)
@@ -47,8 +57,10 @@ class Fusion(nn.Module):
         return torch.cat([self.weigh(layer, own, present) for layer, own in enumerate(embeddings)], dim=1)
 
     def weigh(self, layer: int, embedding: Tensor, present: Tensor) -> Tensor:
-        """One layer's gated embedding, or zeros for a patient who lacks it."""
-        return (self.gates[layer](embedding) if self.gated else embedding) * present[:, layer, None]
+        """One layer's gated embedding, by its merit against her best layer's; zeros if she lacks it."""
+        merits = self.merits * present
+        share = merits[:, layer, None] / merits.amax(dim=1, keepdim=True).clamp(min=1e-30)
+        return (self.gates[layer](embedding) if self.gated else embedding) * share
 
     def remember(self, embeddings: Sequence[Tensor], present: Tensor) -> None:
         """Give the attention the training patients, whose column sums it stores."""

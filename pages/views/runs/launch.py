@@ -12,6 +12,7 @@ from core.common.settings import settings_of
 from core.models.device import probe_device
 from core.models.registry import MAIN_MODELS, MODELS, PRESETS, model_settings, rough_seconds, title
 from core.runs.settings import RunSettings
+from core.runs.studies import PRINTED
 from pages.widgets.choices import cohort_choices
 from pages.widgets.controls import control, controls
 from pages.widgets.starting import free_run_name, start_run
@@ -121,7 +122,14 @@ def _models(patients: int, splits: int) -> list[str]:
     with st.container(horizontal=True):
         for name, preset in PRESETS.items():
             ticks = {f"new-model-{model}": model in preset for model in MODELS}
-            st.button(name, on_click=st.session_state.update, args=[ticks])
+            st.button(name, on_click=_choose_preset, args=[ticks, False])
+        ticks = {f"new-model-{model}": model in PRINTED for model in MODELS}
+        st.button(
+            "As printed",
+            on_click=_choose_preset,
+            args=[ticks, True],
+            help="MOGOLA and GCOA-Net without our repairs. Another preset puts those back.",
+        )
     chosen, comparators = [], [model for model in MODELS if model not in MAIN_MODELS]
     main = st.container()
     with st.expander(
@@ -142,6 +150,16 @@ def _models(patients: int, splits: int) -> list[str]:
         f"Together, {_duration(rough_seconds(chosen, patients, splits))} on two cores with default settings."
     )
     return chosen
+
+
+def _choose_preset(ticks: dict[str, bool], printed: bool) -> None:
+    """Settings are touched only on the way to the printed forms, or back from them."""
+    if printed or st.session_state.get("new-printed"):
+        for model, values in PRINTED.items():
+            for name, value in values.items():
+                default = model_settings(model)[name].default
+                st.session_state[f"new-{model}-{name}"] = type(default)(value) if printed else default
+    st.session_state.update(ticks | {"new-printed": printed})
 
 
 def _duration(seconds: float) -> str:

@@ -26,6 +26,8 @@ from pages.widgets.downloads import download
 from pages.widgets.text import plain
 from pages.widgets.training import fit_name, require_results, run_state
 
+from .modules import show_modules
+
 MOST_DRAWN = 30
 MAIN_SCORES = ("accuracy", "balanced_accuracy", "macro_f1", "auroc", "nll")
 
@@ -43,7 +45,7 @@ def show_results(run: Run) -> None:
     views = {"Folds and mistakes": _folds, "Is the gap real?": _gaps, "By class": _classes}
     if run.variants:
         views = {"Is the gap real?": _gaps, **views}
-    views |= {"Map": _map, "Survival": _survival, "Training": _training}
+    views |= {"Map": _map, "Survival": _survival, "Modules": show_modules, "Training": _training}
     lazy_tabs(
         "study-tab" if run.variants else "results-tab",
         {name: partial(view, run) for name, view in views.items()},
