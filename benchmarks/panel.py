@@ -52,7 +52,7 @@ def cohort_of(panel: Path, task: str) -> Cohort:
 def calls_of(panel: Path, task: str, model: str, seed: int) -> pd.DataFrame:
     """Rows of `task, model, seed, label, predicted`, out of fold."""
     torch.set_num_threads(1)
-    cohort, parts = cohort_of(panel, task), []
+    cohort, parts = cohort_of(panel, task), list[pd.DataFrame]()
     for fold, test in cohort.samples.groupby("fold"):
         training = cohort.take(cohort.ids[cohort.samples["fold"] != fold])
         with threadpool_limits(1):

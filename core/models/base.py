@@ -175,7 +175,9 @@ class Model(BaseEstimator, ABC):
     def load(cls, folder: Path, cohort: Cohort, device: DeviceChoice = "auto") -> Self:
         """Read what `save` wrote, given a cohort that holds the training samples."""
         description, arrays = read_json(folder / "model.json"), load_file(folder / "weights.safetensors")
-        model = cls(**with_former(description["parameters"], settings_of(cls)) | {"device": device})
+        parameters = with_former(description["parameters"], settings_of(cls))
+        parameters["device"] = device
+        model = cls(**parameters)
         model.classes_ = np.array(description["classes"], dtype=object)
         model.notes_ = description["notes"]
         model.training_ids_ = pd.Index(description["training"])

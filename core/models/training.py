@@ -172,7 +172,10 @@ class Network[N: nn.Module](Validated, Differentiable[N]):
             training, validation = self._hold_out(cohort)
             self._learn(training, validation, report)
             return self.subset_logits(validation)
-        folds, parts = deal_folds(cohort.samples, max(2, count), self.seed), []
+        folds, parts = (
+            deal_folds(cohort.samples, max(2, count), self.seed),
+            list[dict[Subset, pd.DataFrame]](),
+        )
         for fold in np.unique(folds):
             twin, held = copy.copy(self), cohort.take(cohort.ids[folds == fold])
             twin.notes_ = []

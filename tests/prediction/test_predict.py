@@ -18,6 +18,7 @@ from core.prediction.predictor import final_predictor
 from core.prediction.scoring import predict
 from core.prediction.validation import match_classes
 from core.runs.create import create_run
+from core.runs.folder import open_run
 from core.runs.settings import RunSettings
 from core.worker.fitting import run_fit
 from tests.synthetic import tables
@@ -195,8 +196,10 @@ def test_filled_blanks_are_reported(score):
     assert "blank" not in score(values)[1]
     values.iloc[1, ::10] = np.nan
     calls, said = score(values)
-    assert calls["filled"].tolist() == [0, 0.1, 0, 0, 0, 0]
-    assert "blank values of 1 sample took their training means: '2x1 (10.0%)'" in said
+    (used,) = final_predictor(open_run("trained"), "logistic").model.scaler_.moments.values()
+    share = values[used.index].iloc[1].isna().mean()
+    assert calls["filled"].tolist() == pytest.approx([0, share, 0, 0, 0, 0])
+    assert f"blank values of 1 sample took their training means: '2x1 ({share:.1%})'" in said
 
 
 def test_features_that_cannot_carry_a_call_are_refused(score):

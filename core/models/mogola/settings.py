@@ -85,7 +85,7 @@ class MogolaSettings:
         0.03, "Penalty on the weights in the first stage.", (0, 1), tries=(0.01, 0.1)
     )
     fusion_rate: float = setting(
-        0.006,
+        0.014,
         "Adam's step size in the second stage.",
         (1e-6, 1),
         former=lambda stored: stored["learning_rate"],

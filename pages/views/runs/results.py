@@ -173,7 +173,8 @@ def _training(run: Run) -> None:
         fit = fits[st.selectbox("Fit", list(fits), width=400)]
         chart(comparison.loss_curves(losses(run, [fit])), "loss", "Loss by epoch")
         st.caption(
-            "Loss is how wrong a network is. It keeps the weights of the epoch with the lowest validation "
-            "loss."
+            "Loss is how wrong a network is. For MOGOLA and GCOA-Net the curves are those of a twin that "
+            "leaves out an inner fold. With no inner folds, a network keeps the epoch with the lowest "
+            "validation loss."
         )
     table(fit_details(run), "fits", numbers("%.1f", "training_seconds"))
