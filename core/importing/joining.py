@@ -50,9 +50,8 @@ def join_grids(grids: Iterator[Grid], files: Files, request: LayerRequest, *, by
 
     about = pd.concat(described, ignore_index=True).fillna("")
     numbers = _side_by_side(parts, len(text), 0 if first.stated.sparse else np.nan)
-    name = first.name + (
-        f" (with {counted(len(files.tables) - 1, 'more file(s)')})" if files.tables[1:] else ""
-    )
+    # Not by a file's name, which may be a patient's id and would reach the reports that promise none.
+    name = f"the set of {len(files.tables):,} files" if len(files.tables) > 1 else first.name
     headings = about.pop("heading").tolist()
     grid = Grid(name, text.fillna(""), headings, numbers, tuple(notes), about.to_dict("list"), first.stated)
     if shared:
