@@ -43,7 +43,7 @@ def paper_cohort(patients: int) -> Cohort:
             "target": targets.astype(str),
         }
         edges.append(pd.DataFrame({"relation": relation, **ends}))
-    nodes = pd.DataFrame({"layer": [], "feature": [], "matched": pd.Series(dtype=bool)})
+    nodes = pd.DataFrame({"layer": [], "kind": [], "feature": [], "matched": pd.Series(dtype=bool)})
     return make_cohort(
         layers,
         pd.DataFrame({"label": truth}, ids),

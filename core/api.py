@@ -17,6 +17,7 @@ from .evaluation.calibration import reliability
 from .evaluation.calls import Calls
 from .evaluation.metrics import fold_scores
 from .figures import biomarkers, comparison, network
+from .figures.contrasts import volcano
 from .figures.reliability import reliability_diagram
 from .importing import pipeline
 from .importing.newcomers import read_newcomers
@@ -24,7 +25,8 @@ from .importing.reading import read_sheets
 from .importing.request import ImportRequest, LayerRequest
 from .io.bin import list_bin
 from .reporting import report as reports
-from .results import markers, performance
+from .results import markers, performance, subnetworks
+from .results.contrasts import contrast
 from .results.tables import export
 from .runs.deleting import delete_run, empty_bin, restore
 from .runs.folder import Run, open_run
@@ -71,8 +73,10 @@ def table(run: Run, name: str, **options: Any) -> pd.DataFrame:
     return export(run, name, **options)
 
 
-def figure(run: Run, name: str, model: str = "", subtype: str = "", layer: str = "") -> go.Figure:
-    """One of `folds`, `confusion`, `reliability`, `markers` and `subnetwork`."""
+def figure(
+    run: Run, name: str, model: str = "", subtype: str = "", layer: str = "", versus: str = ""
+) -> go.Figure:
+    """One of `folds`, `confusion`, `reliability`, `markers`, `volcano` and `subnetwork`."""
     model = model or default_model(run)
     subtype = subtype or run.classes[0]
     layer = layer or run.layers[0]
@@ -95,7 +99,8 @@ def figure(run: Run, name: str, model: str = "", subtype: str = "", layer: str =
         "confusion": lambda: comparison.confusion_matrix(calls()),
         "reliability": diagram,
         "markers": bars,
-        "subnetwork": lambda: network.network_drawing(markers.subnetwork(run, subtype)).figure(),
+        "volcano": lambda: volcano(contrast(run, [model], subtype, versus, layer)),
+        "subnetwork": lambda: network.network_drawing(subnetworks.subnetwork(run, subtype)).figure(),
     }
     if name not in figures:
         raise InputError(f"There is no figure '{name}'. The figures are {listing(figures)}.")

@@ -6,6 +6,7 @@ from core.explain.biomarkers import METHODS
 from core.results import markers, performance
 from core.runs.status import status
 from pages.views.biomarkers.biology import show_hubs, show_pathways
+from pages.views.biomarkers.contrast import show_contrast
 from pages.views.biomarkers.markers import Choice, show_agreement, show_heat_map, show_rankings
 from pages.views.biomarkers.subnetwork import show_subnetwork
 from pages.widgets.choices import choose_model, choose_subtype
@@ -25,7 +26,7 @@ st.title("Biomarkers")
 run_state(run)
 require_results(run, weights=True)
 with st.container(horizontal=True):
-    subtype, model = choose_subtype(run), choose_model(run)
+    subtype, model = choose_subtype(run), choose_model(run, markers.steadiest_model(run))
     method = choose(
         "Method",
         "method",
@@ -46,6 +47,7 @@ lazy_tabs(
     "biomarkers-tab",
     {
         "Markers and subnetwork": lambda: show_markers(choice),
+        "Differences": lambda: show_contrast(choice),
         "Heat map and layers": lambda: show_heat_map(choice),
         "Agreement": lambda: show_agreement(choice),
         "Pathways": lambda: show_pathways(choice),

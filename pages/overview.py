@@ -2,13 +2,14 @@
 
 import streamlit as st
 
+from core.cohort.example import EXAMPLE, LABELS_FROM_MRNA
 from core.figures.comparison import fold_plot
 from core.figures.quality import class_sizes
-from core.models.registry import title
-from core.reporting import findings
-from core.reporting.assays import missing_layers
-from core.results import markers, performance, what_if
+from core.reporting import findings, molecules
+from core.reporting.assays import best_layer, missing_layers
+from core.results import markers, what_if
 from core.results.training import notes
+from core.runs.folder import Run
 from pages.widgets import stored
 from pages.widgets.choices import best_model
 from pages.widgets.display import chart, finding, link, table
@@ -16,6 +17,24 @@ from pages.widgets.downloads import report_button
 from pages.widgets.sidebar import chosen_run
 from pages.widgets.text import plain
 from pages.widgets.training import run_state
+
+
+def show_leading_markers(run: Run, best: str) -> None:
+    """A row for each class: how often it is called right, and the steadiest model's markers."""
+    model = markers.steadiest_model(run)
+    if model:
+        st.markdown(plain(molecules.steadiest(model, markers.marker_overlap(run, model))))
+    leading = dict(list(markers.leading_markers(run, model, 4).groupby("class"))) if model else {}
+    calls = stored.predictions(run, best)
+    right = (calls["label"] == calls["predicted"]).groupby(calls["label"]).mean()
+    for subtype in run.classes:
+        name, score, named = st.columns([2, 2, 5], vertical_alignment="center")
+        with name:
+            link("biomarkers", subtype, "hub", subtype=subtype)
+        score.markdown(f"{right[subtype]:.0%} called right" if subtype in right else "Not tested")
+        if (rows := leading.get(subtype)) is not None:
+            named.markdown(plain(molecules.directed(rows["marker"], rows["direction"])))
+
 
 run = chosen_run()
 cohort = run.cohort()
@@ -31,6 +50,8 @@ run_state(run)
 if models := run.finished_models():
     scores, best = stored.scores(run), best_model(run)
     finding(stored.headline(run, best))
+    if run.settings.cohort == EXAMPLE:
+        st.caption(f"{LABELS_FROM_MRNA}.")
     chart(fold_plot(scores, "accuracy"), "accuracy", "Each model's accuracy on each test fold")
     st.caption(
         "Each dot is a fold of patients that the model had not seen; the diamond is the mean ± one standard "
@@ -38,29 +59,19 @@ if models := run.finished_models():
     )
     link("runs", "Compare the models, or train your own")
 
-    left, right = st.columns(2, border=True)
-    with left:
+    with st.container(border=True):
+        st.subheader("Which molecules carry it")
+        show_leading_markers(run, best)
+    first, second, right = st.columns(3, border=True)
+    with first:
         st.subheader("How far to trust a call")
         st.markdown(plain(findings.trust(best, stored.predictions(run, best), stored.coverage(run, best))))
         link("reliability", "See the reliability")
-    with right:
-        st.subheader("Which molecules carry it")
-        leading = {} if performance.doubt(run, best) else markers.leading_markers(run, best, 3)
-        invitation = "Open a subtype for its markers and their regulators."
-        st.markdown(plain(f"{title(best)} relies most on these. {invitation}" if leading else invitation))
-        with st.container(gap=None):
-            for subtype in run.classes:
-                link(
-                    "biomarkers",
-                    f"{subtype}: {', '.join(leading.get(subtype, ()))}".removesuffix(": "),
-                    "hub",
-                    subtype=subtype,
-                )
-    left, right = st.columns(2, border=True)
-    with left:
-        st.subheader("What if an assay is missing")
+    with second:
+        st.subheader("If an assay is missing")
         st.markdown(plain(missing_layers(what_if.subset_scores(run, [best]), run.layers_of(best))))
-        link("what_if", "Switch layers off, or follow one patient")
+        st.markdown(plain(best_layer(what_if.layer_gain(run, best))))
+        link("what_if", "Switch layers off")
     with right:
         st.subheader("New patients")
         st.markdown(
@@ -81,8 +92,8 @@ with left:
 with right:
     table(cohort.graph.report(), "graph-report")
     st.caption(
-        f"The graph has {len(cohort.graph.edges):,} known edges from methylation and miRNAs to genes. A "
-        "feature needs a recognised name to have one."
+        f"The graph has {len(cohort.graph.edges):,} possible edges from other layers to genes, by position, "
+        "experiment or prediction. A feature needs a recognised name to have one."
     )
 link("data", "Check its quality, or bring your own cohort", cohort=run.settings.cohort)
 with st.expander("What was done to the data"):

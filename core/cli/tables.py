@@ -6,7 +6,7 @@ import sys
 from ..common.errors import InputError
 from ..evaluation.metrics import METRICS
 from ..results.comparing import comparisons
-from ..results.markers import subnetwork
+from ..results.subnetworks import subnetwork
 from ..results.tables import TABLES, all_options, export
 from ..runs.folder import Run, open_run
 from .shared import Commands, add_settings, command, given_settings, repeated, say, show
@@ -48,7 +48,13 @@ def _draw(run: Run, options: argparse.Namespace) -> None:
 
     model = options.models[0] if options.models else ""
     found = subnetwork(
-        run, options.subtype, model, options.budget, options.method or "", options.centre or ""
+        run,
+        options.subtype,
+        model,
+        options.budget,
+        options.method or "",
+        options.centre or "",
+        options.picture,
     )
     picture = network_drawing(found).svg() if options.format == "svg" else found.graphml()
     sys.stdout.buffer.write(picture.encode())

@@ -15,7 +15,7 @@ EDGE_KEY = ["relation", "source_layer", "source", "target_layer", "target"]
 
 @dataclass(frozen=True, eq=False)
 class PriorGraph:
-    """Known regulation between features. It is built from names alone, never from values or labels.
+    """Possible regulation between features. It is built from names alone, never from values or labels.
 
     `nodes` has a row for every feature: layer, kind, feature, symbol, name, matched.
     `edges` run from a regulator to its gene: the columns of `EDGE_KEY`, and database.

@@ -112,11 +112,11 @@ def integrated_edge_gradients(
 
 
 def edge_scores(model: MessagePassing, patients: Cohort) -> pd.DataFrame:
-    """Rows of `class`, the edge, and its mean absolute `plain` and `integrated` gradient.
+    """Rows of `class`, the edge, `supported`, and its mean absolute `plain` and `integrated` gradient.
 
     It is empty unless real edges carry messages.
     """
-    edges = model.edges_[EDGE_KEY]
+    edges = model.edges_[[*EDGE_KEY, "supported"]]
     if not model.uses_prior():
         return edges.iloc[:0].assign(**{"class": "", "plain": 0.0, "integrated": 0.0})
     tables = [

@@ -1,6 +1,6 @@
 """MOGOLA's section 4.2: gene sets that hold more of the markers than chance would give."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
@@ -8,9 +8,27 @@ from scipy import stats
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
+from ..common.statistics import q_values
+
 HIGHEST_P, FEWEST_GENES, LEAST_ENRICHMENT = 0.01, 3, 1.5
 KAPPA = 0.3
 MOST_TERMS = 1000
+
+
+def enriched_by_direction(
+    markers: Mapping[str, str], background: Collection[str], sets: pd.DataFrame
+) -> pd.DataFrame:
+    """The enriched sets of the markers of each direction. `q` allows for the tests of all directions."""
+    groups = pd.Series(list(markers)).groupby(list(markers.values()))
+    tests = pd.concat(
+        over_representation(genes.tolist(), background, sets).assign(direction=direction, markers=len(genes))
+        for direction, genes in groups
+    )
+    tests["q"] = q_values(tests["p"].to_numpy())
+    parts = [enriched_clusters(rows, rows["markers"].iloc[0]) for _, rows in tests.groupby("direction")]
+    terms = pd.concat(parts or [tests.assign(cluster=0)]).sort_values(["p", "term"], ignore_index=True)
+    terms.insert(2, "direction", terms.pop("direction"))
+    return terms.assign(cluster=terms.groupby(["direction", "cluster"], sort=False).ngroup() + 1)
 
 
 def over_representation(
@@ -42,7 +60,7 @@ def over_representation(
     return table.assign(
         enrichment=table["count"] * len(background) / (table["size"] * max(1, len(markers))),
         p=chances,
-        q=stats.false_discovery_control(chances) if len(table) else chances,
+        q=q_values(chances),
         genes=[" ".join(genes.get(term, ())) for term in table["term"].tolist()],
     ).sort_values(["p", "term"], ignore_index=True)
 

@@ -1,5 +1,7 @@
 """MOGOLA's section 4.3: the markers that hold a protein network together."""
 
+from collections.abc import Mapping
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -7,8 +9,8 @@ import pandas as pd
 HUBS = 15
 
 
-def centralities(links: pd.DataFrame) -> pd.DataFrame:
-    """Rows of `gene, degree, betweenness, stress, hub`. Hubs rank best on average, and have two links."""
+def centralities(links: pd.DataFrame, directions: Mapping[str, str]) -> pd.DataFrame:
+    """Rows of `gene, degree, betweenness, stress, hub, direction`. Hubs rank best, and have two links."""
     graph = nx.from_pandas_edgelist(links)
     measures = {
         "degree": dict(graph.degree),
@@ -17,7 +19,8 @@ def centralities(links: pd.DataFrame) -> pd.DataFrame:
     }
     table = pd.DataFrame(measures).sort_index()
     table = table.loc[table.rank(ascending=False).mean(axis=1).sort_values(kind="stable").index]
-    return table.assign(hub=(np.arange(len(table)) < HUBS) & (table["degree"] > 1)).reset_index(names="gene")
+    hub = (np.arange(len(table)) < HUBS) & (table["degree"] > 1)
+    return table.assign(hub=hub, direction=table.index.map(directions)).reset_index(names="gene")
 
 
 def stress(adjacency: np.ndarray) -> np.ndarray:

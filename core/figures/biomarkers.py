@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from .style import GREY, HIGH, LOW, class_colour, faded, named_ticks, new_figure, text
+from .style import DIRECTIONS, GREY, HIGH, LOW, class_colour, faded, named_ticks, new_figure, text
 
 # GISTIC's calls, from a deep loss to an amplification. A mutated gene is 1.
 CALL_COLOURS = {-2: LOW, -1: faded(LOW, 0.6), 0: faded(GREY, 0.25), 1: faded(HIGH, 0.6), 2: HIGH}
@@ -16,7 +16,7 @@ def marker_bars(markers: pd.DataFrame) -> go.Figure:
     """One class and layer's markers, strongest first, with the spread between folds."""
     markers = markers.reset_index(drop=True)
     figure = new_figure(x="Score", height=120 + 26 * len(markers))
-    for direction, colour in ("high", HIGH), ("low", LOW), ("varies", GREY):
+    for direction, colour in DIRECTIONS.items():
         if (rows := markers[markers["direction"] == direction]).empty:
             continue
         figure.add_bar(

@@ -12,114 +12,161 @@ import plotly.graph_objects as go
 from .layout import place_nodes
 from .style import GREY, faded, new_figure, text
 
-# The narrowest canvas on which labels are kept apart. A wider page only stretches it.
-WIDTH = 860
-FONT = 14
-LEGEND = 36
-Key = tuple[str, str, str]
+# The canvas is drawn at one pixel to a unit, since a label keeps its size whatever the scale.
+WIDTH = 820
+FONT, LINE, LETTER = 14, 18, 0.66
 # Each shape's corners, and the angle of the first.
 _POLYGONS = {"hexagon": (6, 90), "triangle-up": (3, 270), "triangle-down": (3, 90)}
 
 
+@dataclass(frozen=True)
+class Stroke:
+    """How an edge is drawn. `dashes` are pixels, on and off. With no `width`, each edge has its own."""
+
+    colour: str = GREY
+    dashes: tuple[int, ...] = ()
+    opacity: float = 0.7
+    width: int = 0
+
+
+# An entry of the key: its name, and a node's shape and colour or an edge's stroke.
+Key = tuple[str, tuple[str, str] | Stroke]
+
+
 @dataclass(frozen=True, eq=False)
 class Drawing:
-    """`nodes` has label, shape, colour, bold and hint; `edges` has source, target, weight (0 to 1) and hint.
-
-    A hint is already safe for Plotly. `legend` holds each entry's name, shape and colour.
-    """
+    """Placed nodes and lines. The key is among them, so that it takes known room."""
 
     nodes: pd.DataFrame
-    edges: pd.DataFrame
-    legend: Sequence[Key]
+    lines: pd.DataFrame
 
     @classmethod
-    def laid_out(cls, nodes: pd.DataFrame, edges: pd.DataFrame, legend: Sequence[Key]) -> Self:
-        """A drawing whose nodes have been given their places."""
-        degree = pd.concat([edges["source"], edges["target"]]).value_counts()
-        sizes = 11 + 4 * np.sqrt(degree).clip(upper=4)
-        nodes = nodes.loc[degree.index].sort_index().assign(size=sizes)
-        nodes = nodes.assign(
-            width=0.62 * FONT * nodes["label"].str.len() + 10, height=sizes * 1.3 + FONT + 10
+    def laid_out(cls, nodes: pd.DataFrame, edges: pd.DataFrame, key: Sequence[Key]) -> Self:
+        """`nodes` has label, shape, colour, bold and hint, which is already safe for Plotly.
+
+        `edges` has source, target, weight (0 to 1), stroke and hint.
+        """
+        degree = (
+            pd.concat([edges["source"], edges["target"]]).value_counts().reindex(nodes.index, fill_value=0)
         )
+        nodes = nodes.assign(size=11 + 3 * np.sqrt(degree).clip(upper=3.5), id=nodes.index).sort_index()
+        nodes = nodes.assign(width=LETTER * FONT * nodes["label"].str.len() + 6, height=LINE)
+        nodes = nodes.join(place_nodes(edges, nodes, WIDTH))
         # Plotly has one width a trace, so the widths are rounded to keep the traces few.
-        edges = edges.assign(width=np.ceil(7 * edges["weight"]).clip(lower=1))
-        return cls(nodes.join(place_nodes(edges, nodes, WIDTH)), edges, legend)
+        lines = edges[["stroke", "hint"]].reset_index(drop=True)
+        lines["width"] = [
+            stroke.width or 1 + round(3 * weight) for stroke, weight in edges[["stroke", "weight"]].to_numpy()
+        ]
+        for end, columns in ("source", ["x1", "y1"]), ("target", ["x2", "y2"]):
+            lines[columns] = nodes.loc[edges[end], ["x", "y"]].to_numpy()
+        key_nodes, key_lines = _key(key)
+        return cls(pd.concat([nodes, key_nodes]), pd.concat([lines, key_lines], ignore_index=True))
 
     @property
-    def height(self) -> float:
-        return float((self.nodes["y"] + self.nodes["height"] / 2).max())
+    def extent(self) -> tuple[float, float]:
+        """The top and the bottom."""
+        places = self.nodes[["y", "label_y"]].to_numpy(dtype=float)
+        return places.min() - LINE, places.max() + LINE
 
     def figure(self) -> go.Figure:
-        """A node's point carries its index as `customdata`."""
-        nodes, figure = self.nodes, new_figure(height=int(self.height) + 70)
-        starts, ends = (nodes.loc[self.edges[end], ["x", "y"]].to_numpy() for end in ("source", "target"))
-        paths, quiet = np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1), {"showlegend": False}
-        for width in self.edges["width"].unique():
-            x, y = paths[self.edges["width"] == width].reshape(-1, 2).T
-            figure.add_scatter(
-                x=x,
-                y=y,
-                mode="lines",
-                line={"width": width, "color": faded(GREY, 0.5)},
-                hoverinfo="skip",
-                **quiet,
+        """A point's `customdata` is "node" and its index, or "edge" and its row."""
+        (top, bottom), nodes = self.extent, self.nodes
+        figure = new_figure(height=round(bottom - top))
+        for (stroke, width), rows in self.lines.groupby(["stroke", "width"], sort=False):
+            x, y = (
+                np.column_stack([rows[f"{axis}1"], rows[f"{axis}2"], rows[f"{axis}1"] * np.nan]).ravel()
+                for axis in "xy"
             )
-        x, y = ((starts + ends) / 2).T
-        unseen = {"color": faded(GREY, 0), "size": 10}
+            dash = ",".join(f"{length}px" for length in stroke.dashes) or "solid"
+            line = {"width": width, "color": faded(stroke.colour, stroke.opacity), "dash": dash}
+            figure.add_scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip")
+        edges = self.lines[self.lines["hint"] != ""]
         figure.add_scatter(
-            x=x, y=y, mode="markers", marker=unseen, hovertext=self.edges["hint"], hoverinfo="text", **quiet
+            x=(edges["x1"] + edges["x2"]) / 2,
+            y=(edges["y1"] + edges["y2"]) / 2,
+            mode="markers",
+            marker={"color": [stroke.colour for stroke in edges["stroke"]], "size": 6, "line": {"width": 0}},
+            customdata=[["edge", row] for row in edges.index],
+            hovertext=edges["hint"],
+            hoverinfo="text",
         )
+        marked = nodes[nodes["size"] > 0]
         figure.add_scatter(
-            x=nodes["x"],
-            y=nodes["y"],
-            mode="markers+text",
-            text=[f"<b>{text(row.label)}</b>" if row.bold else text(row.label) for row in nodes.itertuples()],
-            textposition="top center",
-            textfont={"size": FONT},
+            x=marked["x"],
+            y=marked["y"],
+            mode="markers",
             marker={
-                "symbol": nodes["shape"],
-                "size": nodes["size"],
-                "color": nodes["colour"],
+                "symbol": marked["shape"],
+                "size": marked["size"],
+                "color": marked["colour"],
                 "opacity": 1,
                 "line": {"width": 1, "color": "white"},
             },
-            customdata=[[name] for name in nodes.index],
-            hovertext=nodes["hint"],
+            customdata=[["node", name] for name in marked["id"]],
+            hovertext=marked["hint"],
             hoverinfo="text",
-            cliponaxis=False,
-            **quiet,
         )
-        for name, shape, colour in self.legend:
-            figure.add_scatter(
-                x=[None],
-                y=[None],
-                mode="markers",
-                name=name,
-                marker={"symbol": shape, "color": colour, "size": 12},
-            )
-        figure.update_layout(legend={"itemclick": False, "itemdoubleclick": False}, hovermode="closest")
-        return figure.update_xaxes(visible=False, range=[0, WIDTH]).update_yaxes(
-            visible=False, range=[self.height, -FONT]
+        figure.add_scatter(
+            x=nodes["label_x"],
+            y=nodes["label_y"],
+            mode="text",
+            text=[f"<b>{text(row.label)}</b>" if row.bold else text(row.label) for row in nodes.itertuples()],
+            textfont={"size": FONT},
+            hoverinfo="skip",
         )
+        figure.update_traces(cliponaxis=False, unselected_marker_opacity=1)
+        figure.update_layout(showlegend=False, hovermode="closest", margin=dict.fromkeys("lrtb", 0))
+        figure.update_xaxes(visible=False, range=[0, WIDTH], automargin=False)
+        return figure.update_yaxes(visible=False, range=[bottom, top], scaleanchor="x", automargin=False)
 
     def svg(self) -> str:
-        frame = f"0 {-LEGEND - FONT} {WIDTH} {self.height + LEGEND + FONT:.0f}"
+        top, bottom = self.extent
+        frame = f"0 {top:.0f} {WIDTH} {bottom - top:.0f}"
         root = Element(
             "svg", xmlns="http://www.w3.org/2000/svg", viewBox=frame, style=f"font: {FONT}px sans-serif"
         )
-        for edge in self.edges.itertuples():
-            (x1, y1), (x2, y2) = self.nodes.loc[[edge.source, edge.target], ["x", "y"]].to_numpy().round(1)
-            _add(root, "line", x1=x1, y1=y1, x2=x2, y2=y2, stroke=GREY, opacity=0.5, stroke_width=edge.width)
+        for line in self.lines.round(1).itertuples():
+            ends = {"x1": line.x1, "y1": line.y1, "x2": line.x2, "y2": line.y2}
+            dashes = " ".join(map(str, line.stroke.dashes)) or "none"
+            look = {"stroke": line.stroke.colour, "opacity": line.stroke.opacity, "stroke_dasharray": dashes}
+            _add(root, "line", **ends, **look, stroke_width=line.width)
         for node in self.nodes.round(1).itertuples():
-            _mark(root, node.x, node.y, node.size, node.shape, node.colour)
-            top, weight = round(node.y - 0.7 * node.size - 2), "bold" if node.bold else "normal"
-            _add(root, "text", x=node.x, y=top, text_anchor="middle", font_weight=weight).text = node.label
-        left = 10
-        for name, shape, colour in self.legend:
-            _mark(root, left, -LEGEND, 12, shape, colour)
-            _add(root, "text", x=left + 12, y=5 - LEGEND).text = name
-            left += round(0.6 * FONT * len(name)) + 36
+            if node.size:
+                _mark(root, node.x, node.y, node.size, node.shape, node.colour)
+            place = {"x": node.label_x, "y": round(node.label_y + 0.35 * FONT, 1)}
+            weight = "bold" if node.bold else "normal"
+            _add(root, "text", **place, text_anchor="middle", font_weight=weight).text = node.label
         return tostring(root, encoding="unicode")
+
+
+def _key(entries: Sequence[Key]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The key's nodes and lines, in rows that end just above the picture."""
+    nodes, lines, left, y = [], [], 0.0, 0
+    for name, look in entries:
+        sample, width = 44 if isinstance(look, Stroke) else 20, 0.54 * FONT * len(name) + 6
+        if left + sample + width > WIDTH:
+            left, y = 0, y + LINE + 6
+        node = {"label": name, "x": left + 8, "y": y, "label_x": left + sample + width / 2, "label_y": y}
+        if isinstance(look, Stroke):
+            lines.append(
+                {
+                    "stroke": look,
+                    "width": look.width or 3,
+                    "x1": left,
+                    "x2": left + sample - 4,
+                    "y1": y,
+                    "y2": y,
+                }
+            )
+            nodes.append(node | {"size": 0})
+        else:
+            nodes.append(node | {"size": 12, "shape": look[0], "colour": look[1]})
+        left += sample + width + 14
+    marks = pd.DataFrame(nodes).assign(bold=False, hint="", id="")
+    strokes = pd.DataFrame(lines, columns=["stroke", "width", "x1", "y1", "x2", "y2"]).assign(hint="")
+    marks[["y", "label_y"]] -= y + 2 * LINE
+    strokes[["y1", "y2"]] -= y + 2 * LINE
+    return marks, strokes.astype(dict.fromkeys(["width", "x1", "y1", "x2", "y2"], float))
 
 
 def _mark(root: Element, x: float, y: float, size: float, shape: str, colour: str) -> None:

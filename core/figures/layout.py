@@ -1,21 +1,28 @@
-"""Where a network's nodes go, so that the picture is steady and no two labels overlap."""
+"""Where a network's nodes and labels go, so that the picture is steady and every label can be read."""
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
 # An edge's length in pixels, across and down: labels are wide and flat.
-STRETCH = np.array([105.0, 62.0])
-GAP = 16
+STRETCH = np.array([100.0, 58.0])
+SPREADS = (1.0, 1.25, 1.6)
+GAP, CLEARANCE = 22, 3
 ROUNDS = 300
+# The sides on which a label is tried, in order.
+SIDES = np.array([[0, -1], [0, 1], [1, 0], [-1, 0], [1, -1], [-1, -1], [1, 1], [-1, 1]])
+# In a ring, each half is an arc that spans this angle on either side of the horizontal.
+ARC = np.radians(50)
 
 
 def place_nodes(edges: pd.DataFrame, boxes: pd.DataFrame, width: float) -> pd.DataFrame:
-    """The `x, y` in pixels, from the top left, of each node's centre, given its box's `width` and `height`.
+    """Each node's centre `x, y` and its label's `label_x, label_y`, in pixels from the top left.
 
-    Each component is drawn by itself, and they are set in rows, the tallest first. No chance is involved.
+    `boxes` has each node's `size` and its label's `width` and `height`. No label touches another, a node or
+    an edge. Each component is drawn by itself, and they are set in rows, the tallest first.
     """
     graph = nx.from_pandas_edgelist(edges)
+    graph.add_nodes_from(boxes.index)
     parts = [_draw(graph, boxes.loc[sorted(nodes)], width) for nodes in nx.connected_components(graph)]
     rows: list[list[tuple[pd.DataFrame, np.ndarray]]] = []
     for points, size in sorted(parts, key=lambda part: -part[1][1]):
@@ -30,26 +37,92 @@ def place_nodes(edges: pd.DataFrame, boxes: pd.DataFrame, width: float) -> pd.Da
         left, height = 0.0, row[0][1][1]
         spare = (width - sum(size[0] for _, size in row)) / len(row)
         for points, size in row:
-            placed.append(points + np.array([left + spare / 2, top + (height - size[1]) / 2]))
+            placed.append(points + np.tile([left + spare / 2, top + (height - size[1]) / 2], 2))
             left += size[0] + spare
         top += height + GAP
     return pd.concat(placed)
 
 
 def _draw(graph: nx.Graph, boxes: pd.DataFrame, width: float) -> tuple[pd.DataFrame, np.ndarray]:
-    """One component's centres, and the width and height that it takes."""
+    """One component's places, and the width and height that it takes."""
     component = nx.Graph()
-    component.add_nodes_from(boxes.index)
-    component.add_edges_from(graph.edges(boxes.index))
-    places = nx.kamada_kawai_layout(component)
-    points = np.array(list(places.values()))
-    points /= np.mean([np.linalg.norm(places[one] - places[other]) for one, other in component.edges])
-    points = points @ np.linalg.eigh(points.T @ points)[1][:, ::-1] * STRETCH  # The long side lies across.
-    half = boxes[["width", "height"]].to_numpy() / 2
-    squeeze = min(1.0, max(width - 2 * half[:, 0].max(), 1) / np.ptp(points[:, 0]))
-    points = _separate(points * [squeeze, squeeze**-0.5], half, width)
-    points -= (points - half).min(axis=0)
-    return pd.DataFrame(points, boxes.index, ["x", "y"]), (points + half).max(axis=0)
+    component.add_nodes_from(range(len(boxes)))
+    component.add_edges_from(map(boxes.index.get_indexer, graph.edges(boxes.index)))
+    links = np.array(component.edges, dtype=int).reshape(-1, 2)
+    radii, half = boxes[["size", "size"]].to_numpy() * 0.65, boxes[["width", "height"]].to_numpy() / 2
+    shape = _shape(component, links)
+    for spread in SPREADS:
+        room = half + radii * [0, 1]
+        squeeze = min(1.0, max(width - 2 * half[:, 0].max(), 1) / max(spread * np.ptp(shape[:, 0]), 1))
+        points = _separate(shape * spread * [squeeze, squeeze**-0.5], room, width)
+        if (labels := _free_labels(points, links, radii, half, width)) is not None:
+            break
+    else:
+        points, labels = _ring(shape, radii, half, width)
+    corners = np.vstack([points - radii, points + radii, labels - half, labels + half])
+    places = np.hstack([points, labels]) - np.tile(corners.min(axis=0), 2)
+    return pd.DataFrame(places, boxes.index, ["x", "y", "label_x", "label_y"]), np.ptp(corners, axis=0)
+
+
+def _shape(component: nx.Graph, links: np.ndarray) -> np.ndarray:
+    """Places at which linked nodes are about one edge's length apart, with the long side across."""
+    if len(component) < 3:
+        return np.array([[-0.5, 0.0], [0.5, 0.0]])[: len(component)] * STRETCH
+    points = np.array(list(nx.kamada_kawai_layout(component).values()))
+    points /= np.linalg.norm(points[links[:, 0]] - points[links[:, 1]], axis=1).mean()
+    return points @ np.linalg.eigh(points.T @ points)[1][:, ::-1] * STRETCH
+
+
+def _free_labels(
+    points: np.ndarray, links: np.ndarray, radii: np.ndarray, half: np.ndarray, width: float
+) -> np.ndarray | None:
+    """Each label's centre on a side of its node where nothing else lies. It is None if one has none."""
+    near = np.where(np.abs(SIDES).sum(axis=1) == 2, 0.75, 1)[:, None]  # At a corner there is more room.
+    options = points[:, None] + SIDES * (half[:, None] + near * radii[:, None] + CLEARANCE + 1)
+    reach = np.broadcast_to(half[:, None], options.shape)
+    on_node = (
+        (np.abs(options[:, :, None] - points) < reach[:, :, None] + 0.75 * radii).all(axis=3).any(axis=2)
+    )
+    on_edge = crossed(options.reshape(-1, 2), reach.reshape(-1, 2) + CLEARANCE, points[links]).reshape(
+        on_node.shape
+    )
+    free = ~on_node & ~on_edge & (np.abs(options[:, :, 0]) + reach[:, :, 0] <= width / 2 + 1e-6)
+    labels = np.full_like(points, np.inf)
+    for node in np.argsort(free.sum(axis=1), kind="stable"):  # Those with the least choice go first.
+        on_label = (np.abs(options[node, :, None] - labels) < half[node] + half).all(axis=2).any(axis=1)
+        if not (sides := free[node] & ~on_label).any():
+            return None
+        labels[node] = options[node, sides.argmax()]
+    return labels
+
+
+def crossed(centres: np.ndarray, half: np.ndarray, lines: np.ndarray) -> np.ndarray:
+    """For each box, whether any of the [lines, ends, 2] passes through it."""
+    middles, along = lines.mean(axis=1), (lines[:, 1] - lines[:, 0]) / 2
+    offsets = middles - centres[:, None]
+    beside = (
+        np.abs(offsets[:, :, 0] * along[:, 1] - offsets[:, :, 1] * along[:, 0])
+        > half @ np.abs(along[:, ::-1]).T
+    )
+    apart = (np.abs(offsets) > half[:, None] + np.abs(along)).any(axis=2)
+    return ~(beside | apart).all(axis=1)
+
+
+def _ring(
+    shape: np.ndarray, radii: np.ndarray, half: np.ndarray, width: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """For a crowded component: nodes on two arcs, so that all edges lie inside and all labels outside."""
+    order = np.argsort(np.arctan2(*shape.T), kind="stable")
+    rows = (len(order) + 1) // 2
+    heights = (np.arange(rows) - (rows - 1) / 2) * (2 * max(radii.max(), half[:, 1].max()) + 2)
+    radius = max(heights[-1] / np.sin(ARC), STRETCH[1])
+    reach = radii[:, 0].clip(min=(half[:, 1] + CLEARANCE) * np.tan(ARC)) + CLEARANCE + half[:, 0]
+    across = np.sqrt(radius**2 - heights**2) * np.clip(
+        (width / 2 - (reach + half[:, 0]).max()) / radius, 0.05, 1
+    )
+    arcs = np.vstack([np.column_stack([-across, heights]), np.column_stack([across, heights])[::-1]])
+    points = arcs[np.argsort(order)]
+    return points, points + np.column_stack([np.sign(points[:, 0]) * reach, np.zeros(len(points))])
 
 
 def _separate(points: np.ndarray, half: np.ndarray, width: float) -> np.ndarray:

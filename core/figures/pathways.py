@@ -7,11 +7,12 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..explain.enrichment import KAPPA, kappas
-from .style import BLUE, GREY, class_colour, faded, named_ticks, new_figure, text
+from .style import DIRECTIONS, GREY, class_colour, faded, named_ticks, new_figure, text
 
 MOST_CLUSTERS, TERMS_IN_CLUSTER, MOST_TERMS = 20, 15, 250
 ACROSS = 4
 SIGNIFICANT = 0.05
+DIRECTION_NAMES = {"high": "High in this subtype", "low": "Low in this subtype", "varies": "Enriched"}
 # The angle between the seeds of a sunflower, which fill a disc evenly.
 GOLDEN_ANGLE = 2.39996
 
@@ -21,10 +22,9 @@ def cluster_bars(terms: pd.DataFrame) -> go.Figure:
     best = terms.drop_duplicates("cluster").head(MOST_CLUSTERS).reset_index(drop=True)
     figure = new_figure(x="−log₁₀ p", height=130 + 26 * len(best))
     clear = best["q"] < SIGNIFICANT
-    for rows, name, colour in (
-        (best[clear], f"q < {SIGNIFICANT}", BLUE),
-        (best[~clear], "May be chance", GREY),
-    ):
+    for (sure, direction), rows in best.groupby([clear, "direction"], sort=False):
+        name = DIRECTION_NAMES[direction] + ("" if sure else ", may be chance")
+        colour = faded(DIRECTIONS[direction], 1 if sure else 0.35)
         figure.add_bar(
             x=_strength(rows),
             y=rows.index,
@@ -52,7 +52,7 @@ def term_network(terms: pd.DataFrame, *, by_cluster: bool) -> go.Figure:
     points = np.column_stack(
         [column + radius * np.cos(GOLDEN_ANGLE * place), row + radius * np.sin(GOLDEN_ANGLE * place)]
     )
-    pairs = np.argwhere(np.triu(kappas(terms, terms["markers"].iloc[0]) > KAPPA, 1))
+    pairs = np.argwhere(np.triu(kappas(terms, terms["markers"].max()) > KAPPA, 1))
     x, y = np.concatenate([points[pairs], np.full((len(pairs), 1, 2), np.nan)], axis=1).reshape(-1, 2).T
     figure = new_figure(height=40 + 190 * (int(row.max()) + 1))
     figure.add_scatter(
@@ -83,7 +83,8 @@ def term_network(terms: pd.DataFrame, *, by_cluster: bool) -> go.Figure:
         textwrap.wrap(name.replace("_", " "), 27, max_lines=2, placeholder="…")
         for name in terms["name"][place == 0]
     ]
-    labels = ["<br>".join(map(text, lines)) for lines in names]
+    arrows = terms["direction"][place == 0].map({"high": "↑ ", "low": "↓ ", "varies": ""})
+    labels = [arrow + "<br>".join(map(text, lines)) for arrow, lines in zip(arrows, names, strict=True)]
     figure.add_scatter(
         x=column[place == 0],
         y=row[place == 0] - 0.43,

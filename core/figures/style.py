@@ -23,6 +23,7 @@ _CLASSES = (
 _MODELS = ("#4477AA", "#8C8C8C", "#EE6677", "#228833", "#CCBB44", "#66CCEE", "#AA3377")
 GREY, BLUE = "#8C8C8C", "#3F88C5"
 HIGH, LOW = "#E66100", BLUE
+DIRECTIONS = {"high": HIGH, "low": LOW, "varies": GREY}
 
 
 def class_colour(name: str, classes: Sequence[str]) -> str:

@@ -9,7 +9,7 @@ COPY_NUMBER = Kind(
     telling=lambda found: found.whole == 1 and -2 <= found.least < 0 and found.most <= 2,
     likely_scale=lambda found: "as-is",
     levels=False,
-    relation=Relation("copy-gene", same_gene),
+    relation=Relation("copy-gene", same_gene, sign=1, title="Its copies"),
     title="Copy number",
     shape="triangle-down",
     mark="copies",

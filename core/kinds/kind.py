@@ -41,6 +41,9 @@ class Relation:
     name: str
     links: Callable[[pd.DataFrame, pd.Series, Collection[str]], pd.DataFrame]
     both_ways: bool = False
+    # The sign of the correlation with the gene that it implies, or 0 if it may have either.
+    sign: int = 0
+    title: str = ""
     # Whether the user's own list of edges may stand in for it.
     listed: bool = False
 

@@ -26,7 +26,9 @@ METHYLATION = Kind(
     likely_scale=_likely_scale,
     scales=("beta", "percent", "m-values", "as-is"),
     probes=True,
-    relation=Relation(CPG_GENE, same_gene, both_ways=True, listed=True),
+    relation=Relation(
+        CPG_GENE, same_gene, both_ways=True, sign=-1, title="Methylation represses", listed=True
+    ),
     title="Methylation",
     shape="square",
     mark="CpG",

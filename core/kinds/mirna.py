@@ -34,7 +34,7 @@ MIRNA = Kind(
     likely_scale=MRNA.likely_scale,
     scales=MRNA.scales,
     blanks_may_be_zero=True,  # Xena leaves a miRNA that was not detected blank.
-    relation=Relation(MIRNA_GENE, _targets, listed=True),
+    relation=Relation(MIRNA_GENE, _targets, sign=-1, title="miRNA represses", listed=True),
     title="miRNA",
     shape="diamond",
 )

@@ -18,7 +18,7 @@ MUTATION = Kind(
     levels=False,
     # The spread of a gene that is mutated in half of the samples. By its own, a rare one would outweigh that.
     least_spread=0.5,
-    relation=Relation("mutation-gene", same_gene),
+    relation=Relation("mutation-gene", same_gene, title="Its mutation"),
     title="Mutation",
     shape="triangle-up",
     mark="mutation",

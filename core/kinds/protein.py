@@ -37,7 +37,7 @@ PROTEIN = Kind(
     likely_scale=_likely_scale,
     scales=("linear", "log", "as-is"),
     undetected=True,
-    relation=Relation("protein-gene", same_gene, both_ways=True),
+    relation=Relation("protein-gene", same_gene, both_ways=True, sign=1, title="Its protein"),
     regulated=True,
     title="Protein",
     shape="hexagon",

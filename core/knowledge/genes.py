@@ -25,6 +25,14 @@ def match_genes(features: Sequence[str]) -> pd.DataFrame:
     return matches.merge(table("genes")[["entrez", "symbol", "name"]], on="entrez")
 
 
+def genes_called(name: str) -> list[str]:
+    """The present symbols that a name may stand for: its one gene, or all that have had it as an alias."""
+    if len(sure := match_genes([name])):
+        return sure["symbol"].tolist()
+    meant = _meanings()[_meanings()["name"] == name.strip().upper()]
+    return meant.merge(table("genes")[["entrez", "symbol"]])["symbol"].tolist()
+
+
 def is_symbol(name: str) -> bool:
     """Whether a name is a gene's present symbol. Many words, such as RACE and PID, are old ones."""
     return name in _symbols()

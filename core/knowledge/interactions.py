@@ -1,6 +1,7 @@
 """What is known to act on a set of genes: their proteins' partners, and drugs."""
 
 from collections.abc import Collection
+from functools import cache
 
 import pandas as pd
 
@@ -21,13 +22,18 @@ def networks() -> list[str]:
 def protein_links(genes: Collection[str], network: str, threshold: float) -> pd.DataFrame:
     """Rows of `source, target` among these genes. Only the network `scored` heeds the threshold."""
     if network == "scored":
-        links = sources.load("string").query("score >= @threshold")
+        links = _by_current_symbol(sources.load("string").query("score >= @threshold"))
     else:
-        links = table("string_v12")[table("string_v12")["network"] == NETWORKS[network]]
-    links = pd.DataFrame({"source": _current(links["gene_a"]), "target": _current(links["gene_b"])})
+        links = shipped_links(network)
     return links[
         links["source"].isin(genes) & links["target"].isin(genes) & (links["source"] != links["target"])
     ]
+
+
+@cache
+def shipped_links(network: str) -> pd.DataFrame:
+    """All rows of `source, target` of a network that comes with Subtyper. Callers must not change them."""
+    return _by_current_symbol(table("string_v12")[table("string_v12")["network"] == NETWORKS[network]])
 
 
 def drugs_for(genes: Collection[str], *, approved: bool, antineoplastic: bool) -> pd.DataFrame:
@@ -43,6 +49,10 @@ def drugs_for(genes: Collection[str], *, approved: bool, antineoplastic: bool) -
     rows = rows.assign(gene=_current(rows["gene"]))
     rows = rows[rows["gene"].isin(genes)].sort_values(["score", "types"], ascending=False)
     return rows.drop_duplicates(["gene", "drug"], ignore_index=True)
+
+
+def _by_current_symbol(links: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame({"source": _current(links["gene_a"]), "target": _current(links["gene_b"])})
 
 
 def _current(symbols: pd.Series) -> pd.Series:

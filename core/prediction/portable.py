@@ -14,7 +14,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from ..cohort.cohort import Cohort, Layer
-from ..cohort.graph import PriorGraph
+from ..cohort.graph import EDGE_KEY, PriorGraph
 from ..common.errors import InputError
 from ..evaluation.calls import Calls
 from ..importing.newcomers import Template
@@ -62,7 +62,7 @@ def to_bytes(predictor: Predictor) -> bytes:
             for name, features in used.items()
         ],
         "subsets": list(predictor.record),
-        "edges": getattr(model, "edges_", training.graph.edges[:0]).to_dict("list"),
+        "edges": getattr(model, "edges_", training.graph.edges[:0])[EDGE_KEY].to_dict("list"),
     }
     content = io.BytesIO()
     with (

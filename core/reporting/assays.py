@@ -32,6 +32,19 @@ def missing_layers(scores: pd.DataFrame, layers: Sequence[str]) -> str:
     return f"{said}, against {worst['whole_accuracy']:.1%} for the same patients with it. {_uncalled(worst)}"
 
 
+def best_layer(gain: pd.DataFrame) -> str:
+    """From the test of all layers against the best one."""
+    if gain.empty:
+        return ""
+    row = gain.iloc[0]
+    change = (
+        f"{100 * row['difference']:+.1f} points, from {100 * row['low']:+.1f} to {100 * row['high']:+.1f}"
+    )
+    if row["p"] < LEVEL and row["difference"] > 0:
+        return f"The other layers add to {row['b']}, the best one alone ({change})."
+    return f"The other layers add nothing to {row['b']} that chance could not explain ({change})."
+
+
 def hidden_layers(row: pd.Series, changed: int) -> str:
     """From one row of the scores by subset, and the number of patients whose call changes."""
     same = f" for the same {row['patients']:,} patients" if row["uncalled"] else ""

@@ -1,21 +1,16 @@
 """The plain sentences that lead each page, computed from a run's tables. They are text, not Markdown."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
-from ..common.wording import a_few, counted, joined, with_spread
+from ..common.wording import a_few, counted, with_spread
 from ..evaluation.calibration import pooled_calibration
 from ..evaluation.calls import Calls
 from ..evaluation.comparison import LEVEL
 from ..evaluation.metrics import METRICS, fold_scores, ranking, summarise
 from ..evaluation.survival import log_rank
-from ..explain.biomarkers import WHOLE_COHORT
-from ..explain.subnetwork import Subnetwork
 from ..models.registry import base_model, title
 
-STABLE = 0.8
 COVERAGE = 0.8
 
 
@@ -155,77 +150,6 @@ def trust(model: str, predictions: pd.DataFrame, curve: pd.DataFrame) -> str:
     return (
         f"{title(model)}'s confidence {verdict}: it is off by {100 * found['ece']:.1f} points on average, "
         f"where chance alone explains up to {100 * found['floor_high']:.1f}. {deferring}"
-    )
-
-
-def markers(model: str, subtype: str, layer: str, ranked: pd.DataFrame) -> str:
-    """From the ranking of one class and layer."""
-    top = ranked[ranked["score"] > 0].head(10)
-    subtype = "the subtypes" if subtype == WHOLE_COHORT else subtype
-    if top.empty:
-        return f"{title(model)} draws no evidence for {subtype} from {layer}."
-    names = [f"{row.symbol} ({row.direction})".removesuffix(" (varies)") for row in top.head(3).itertuples()]
-    stable = (top["stability"] >= STABLE).sum()
-    return (
-        f"In the {layer} layer, {title(model)} recognises {subtype} chiefly by {joined(names)}. Of its top "
-        f"{len(top)} markers, {stable} stay near the top in at least {STABLE:.0%} of folds"
-        + ("." if stable == len(top) else "; the rest depend on which patients were trained on.")
-    )
-
-
-def network(model: str, subtype: str, subnetwork: Subnetwork) -> str:
-    """A subnetwork's size, its steadiness over folds, and its test."""
-    found = subnetwork.summary
-    shared = (
-        ""
-        if np.isnan(found["edge_overlap"])
-        else f" Two folds share {found['edge_overlap']:.0%} of their edges."
-    )
-    verdict = "is more than" if found["null_p"] < LEVEL else "cannot be told from"
-    return (
-        f"{title(model)}'s {subtype} subnetwork has {found['nodes']} molecules and {found['edges']} "
-        f"edges.{shared} It {verdict} a pick of well-connected nodes: its molecules lie {found['shift']:.2f} "
-        f"SD from the cohort's mean, and others with as many edges {found['null_shift']:.2f} (p = "
-        f"{found['null_p']:.2g})."
-    )
-
-
-def pathways(terms: pd.DataFrame) -> str:
-    """The leading clusters of enriched gene sets."""
-    if terms.empty:
-        return "None of these gene sets holds more of the markers than chance would give."
-    clear = terms[terms["q"] < LEVEL].drop_duplicates("cluster")
-    if clear.empty:
-        return (
-            f"{counted(len(terms), 'gene set(s) [passes|pass]')} the filters, but none stands once the "
-            "number of sets tested is allowed for."
-        )
-    names = joined([f"“{name}”" for name in clear["name"].head(2)])
-    return (
-        f"The {terms['markers'].iloc[0]} marker genes are enriched in {counted(len(clear), 'cluster(s)')} of "
-        f"gene sets, led by {names}."
-    )
-
-
-def agreement(agreed: Sequence[str], rankings: int, top: int) -> str:
-    """The markers that every ranking has near the top."""
-    if not agreed:
-        return f"No marker is in the top {top} of all {rankings} rankings."
-    return (
-        f"{counted(len(agreed), 'of these markers [is|are]')} in the top {top} of all {rankings} rankings: "
-        f"{', '.join(agreed)}."
-    )
-
-
-def drugs(rows: pd.DataFrame, hubs: Sequence[str]) -> str:
-    """How many drugs act on the hubs."""
-    if not hubs:
-        return "No marker has two partners in this network, so there is no hub to look drugs up for."
-    if rows.empty:
-        return "DGIdb lists no such drug for any of the hubs."
-    return (
-        f"DGIdb lists {counted(rows['drug'].nunique(), 'such drug(s)')} for {rows['gene'].nunique()} of the "
-        "hubs."
     )
 
 

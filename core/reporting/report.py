@@ -19,10 +19,10 @@ from ..figures.columns import heading
 from ..figures.network import network_drawing
 from ..figures.reliability import coverage_curves, reliability_diagram
 from ..models.registry import entry, title
-from ..results import biology, markers, performance, reliability, training, what_if
+from ..results import biology, markers, performance, reliability, subnetworks, training, what_if
 from ..results.comparing import comparisons
 from ..runs.folder import Run
-from . import findings
+from . import assays, findings, molecules
 from .anonymity import Anonymiser
 from .methods import command, methods
 from .tables import leaderboard, subset_table
@@ -62,12 +62,13 @@ def report(run: Run, *, with_ids: bool = False) -> str:
     parts += [*_cohort(run, notes), *_accuracy(run, calls, own)]
     parts += _reliability(run, own, with_ids)
     if not run.settings.study:
-        parts += _biology(run, best)
+        parts += _biology(run, markers.steadiest_model(run) or best)
     parts += [
         _tag("h2", "Missing layers"),
         _tag("p", "Accuracy when only these layers are shown to the fitted models."),
     ]
     parts.append(_table(subset_table(what_if.subset_scores(run, run.finished_models()[:6]), "accuracy")))
+    parts.append(_tag("p", assays.best_layer(what_if.layer_gain(run, best))))
     paragraph, references = methods(run)
     parts += [_tag("h2", "Methods"), _tag("p", paragraph), _list("ol", references)]
     parts += [_tag("p", "This command trains these models again:"), _tag("pre", command(run))]
@@ -143,15 +144,16 @@ def _biology(run: Run, best: str) -> Iterator[str]:
             .reset_index(name="markers (level, stability over folds)")
         )
         with _if_there_is_one():  # No model has a subnetwork, or there are no edges.
-            found = markers.subnetwork(run, subtype)
+            found = subnetworks.subnetwork(run, subtype)
             yield from (
-                _tag("p", findings.network(networks[0], subtype, found)),
+                _tag("p", molecules.network(networks[0], subtype, found)),
                 f"<figure>{network_drawing(found).svg()}</figure>",
             )
         with _if_there_is_one():  # No feature is a known gene.
             terms = biology.pathways(run, best, subtype)
-            yield _tag("p", findings.pathways(terms))
-            yield _table(terms.drop_duplicates("cluster").head(5)[["name", "count", "size", "p", "q"]], ".2g")
+            best_terms = terms.drop_duplicates("cluster").groupby("direction").head(3)
+            yield _tag("p", molecules.pathways(terms))
+            yield _table(best_terms[["name", "direction", "count", "size", "p", "q"]], ".2g")
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """From a run's marker genes to pathways, hubs and drugs."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -15,10 +16,10 @@ from ..knowledge.gene_sets import SHIPPED, find_gene_sets
 from ..knowledge.tables import table
 from ..runs.folder import Run
 from .markers import biomarkers
-from .options import Method, Subtype
+from .options import MarkerLayer, Method, Subtype
 
 TOP_GENES = 100
-MarkerLayer = Annotated[str, option("The layer whose markers are taken. By default, mRNA.")]
+ACTIVATING = r"(?<!ant)(?<!inverse )agonist|activator|inducer|potentiator|stimulator|positive"
 Top = Annotated[int, option("How many marker genes are taken.", (3, 1000), label="Top markers")]
 GeneSets = Annotated[str, option("A collection, such as Reactome or KEGG, or a .gmt file.")]
 Genome = Annotated[
@@ -39,9 +40,9 @@ Antineoplastic = Annotated[
 
 @dataclass(frozen=True)
 class MarkerGenes:
-    """Current symbols: the best markers of a layer, and all that it measured."""
+    """Current symbols: the best markers of a layer with their directions, and all that it measured."""
 
-    markers: tuple[str, ...]
+    markers: Mapping[str, str]
     measured: tuple[str, ...]
 
 
@@ -63,10 +64,11 @@ def marker_genes(
         raise InputError(f"The layer '{layer}' names no genes in this run. These do: {listing(layers)}.")
     measured = _gene_nodes(run).query("layer == @layer")
     ranked = biomarkers(run, [model], subtype or WHOLE_COHORT, method).merge(measured[["layer", "feature"]])
-    best = ranked.loc[ranked["score"] > 0, "symbol"].drop_duplicates().head(top)
+    best = ranked[ranked["score"] > 0].drop_duplicates("symbol").head(top)
     if best.empty:
         raise InputError(f"The model draws no evidence for this subtype from any gene of '{layer}'.")
-    return MarkerGenes(tuple(best.tolist()), tuple(measured["symbol"].drop_duplicates().tolist()))
+    directions = dict(zip(best["symbol"], best["direction"], strict=True))
+    return MarkerGenes(directions, tuple(measured["symbol"].drop_duplicates().tolist()))
 
 
 def pathways(
@@ -86,17 +88,18 @@ def pathways(
 
 
 def enriched_sets(genes: MarkerGenes, sets: pd.DataFrame, *, genome: bool = False) -> pd.DataFrame:
-    """Rows of `term, name, count, size, enrichment, p, q, genes, cluster, markers` for the enriched sets.
+    """Rows of `term, name, direction, count, size, enrichment, p, q, genes, markers, cluster`.
 
-    With `genome`, the background is every protein-coding gene and every gene of a set.
+    High and low markers are tested apart. With `genome`, the background is every protein-coding gene and
+    every gene of a set.
     """
-    from ..explain.enrichment import enriched_clusters, over_representation  # scipy.stats is slow to load.
+    from ..explain.enrichment import enriched_by_direction  # scipy.stats is slow to load.
 
     background = set(genes.measured)
     if genome:
         coding = table("genes").query("gene_type == 'protein-coding'")["symbol"]
         background.update(coding.tolist(), sets["symbol"].unique().tolist())
-    return enriched_clusters(over_representation(genes.markers, background, sets), len(genes.markers))
+    return enriched_by_direction(genes.markers, background, sets)
 
 
 def hubs(
@@ -114,7 +117,7 @@ def hubs(
 
     genes = marker_genes(run, model, subtype, method, layer, top).markers
     network = interactions.networks()[0] if network == "auto" else network
-    return centralities(interactions.protein_links(genes, network, threshold))
+    return centralities(interactions.protein_links(list(genes), network, threshold), genes)
 
 
 def drugs(
@@ -130,9 +133,26 @@ def drugs(
     approved: Approved = False,
     antineoplastic: Antineoplastic = False,
 ) -> pd.DataFrame:
-    """The drugs that act on the hubs."""
-    genes = hubs(run, model, subtype, method, layer, top, network, threshold).query("hub")["gene"]
-    return interactions.drugs_for(genes, approved=approved, antineoplastic=antineoplastic)
+    """The drugs that might turn a hub back: none that pushes it further the way that it already lies."""
+    central = hubs(run, model, subtype, method, layer, top, network, threshold)
+    return (
+        hub_drugs(central, approved=approved, antineoplastic=antineoplastic)
+        .query("lead")
+        .drop(columns="lead")
+    )
+
+
+def hub_drugs(central: pd.DataFrame, *, approved: bool, antineoplastic: bool) -> pd.DataFrame:
+    """DGIdb's rows for the hubs, with each hub's `direction` and whether the drug is a `lead`.
+
+    Most drugs whose action is not listed are inhibitors, so a low gene takes only those known to activate it.
+    """
+    genes = central.loc[central["hub"], ["gene", "direction"]]
+    rows = interactions.drugs_for(genes["gene"], approved=approved, antineoplastic=antineoplastic).merge(
+        genes
+    )
+    activates = rows["types"].fillna("").str.contains(ACTIVATING, case=False)
+    return rows.assign(lead=(rows["direction"] == "varies") | (activates == (rows["direction"] == "low")))
 
 
 def _gene_nodes(run: Run) -> pd.DataFrame:

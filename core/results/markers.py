@@ -1,24 +1,23 @@
-"""A run's biomarkers and subnetworks, from the attributions that its folds stored."""
+"""A run's biomarkers, from the attributions that its folds stored."""
 
+import math
 from contextlib import suppress
 from functools import lru_cache
-from typing import Annotated
 
+import numpy as np
 import pandas as pd
 
 from ..common.errors import InputError
-from ..common.settings import option
-from ..common.wording import joined, listing
-from ..explain.biomarkers import METHODS, WHOLE_COHORT, rank_biomarkers, whole_cohort
-from ..explain.subnetwork import EDGE_METHODS, NO_EDGES, Subnetwork, extract_subnetwork
-from ..models.registry import MODELS, entry, title
+from ..common.wording import listing
+from ..explain.biomarkers import METHODS, TOP, WHOLE_COHORT, overlap, rank_biomarkers, whole_cohort
+from ..kinds import KINDS
+from ..models.registry import entry, title
 from ..runs.folder import Run
 from ..runs.logits import find_class, finished
 from .options import Method, Models, Subtype
+from .performance import doubt
 
 AGREEMENT_TOP = 20
-Budget = Annotated[int, option("About how many edges a subnetwork keeps. With 0: 1%.", (0, 100_000))]
-Centre = Annotated[str, option("Give this node's neighbourhood in place of the subnetwork.")]
 
 
 def methods(run: Run, model: str) -> list[str]:
@@ -49,14 +48,51 @@ def biomarkers(run: Run, models: Models = (), subtype: Subtype = None, method: M
     return pd.concat(tables, names=["model"]).reset_index("model").reset_index(drop=True)
 
 
-def leading_markers(run: Run, model: str, count: int) -> dict[str, list[str]]:
-    """For each class, the strongest features of any layer. It is empty unless attributions are stored."""
-    if "integrated" not in methods(run, model):
-        return {}
-    scores = _stored(run, model, "features").groupby(["class", "layer", "feature"])["integrated"].sum()
-    best = scores[scores > 0].sort_values(ascending=False).groupby("class").head(2 * count).reset_index()
-    symbols = best.merge(run.cohort().graph.nodes).drop_duplicates(["class", "symbol"])
-    return {name: rows["symbol"].head(count).tolist() for name, rows in symbols.groupby("class")}
+def steadiest_model(run: Run) -> str:
+    """Of the models that beat chance and have attributions, the one whose folds agree most on their markers.
+
+    The most accurate model usually leads by luck. The name is blank if there is no such model.
+    """
+    able = [
+        model
+        for model in run.finished_models()
+        if "integrated" in methods(run, model) and not doubt(run, model)
+    ]
+    return max(able, key=lambda model: np.nan_to_num(marker_overlap(run, model)), default="")
+
+
+@lru_cache(64)
+def marker_overlap(run: Run, model: str) -> float:
+    """The share of a class's top markers, of any layer, that two folds have in common, on average."""
+    scores, shares = stored_scores(run, model, "features"), []
+    size = min(TOP, math.ceil(sum(layer.values.shape[1] for layer in run.cohort().layers.values()) / 10))
+    best = scores.iloc[np.argsort(-scores["integrated"].to_numpy())].groupby(["class", "split"]).head(size)
+    for _, rows in best.groupby("class"):
+        shares.append(
+            overlap(
+                [set(zip(fold["layer"], fold["feature"], strict=True)) for _, fold in rows.groupby("split")]
+            )
+        )
+    return pd.Series(shares).mean()
+
+
+def leading_markers(run: Run, model: str, count: int) -> pd.DataFrame:
+    """Rows of `class, marker, direction` for each class's strongest features, of any layer."""
+    sums = (
+        stored_scores(run, model, "features")
+        .groupby(["class", "layer", "feature"])[["integrated", "level"]]
+        .sum()
+    )
+    best = (
+        sums[sums["integrated"] > 0].sort_values("integrated", ascending=False).groupby("class").head(count)
+    )
+    nodes = best.reset_index().merge(run.cohort().graph.nodes)
+    marks = nodes["kind"].map(
+        {name: f" {kind.title.lower()}" if kind.mark else "" for name, kind in KINDS.items()}
+    )
+    return nodes[["class"]].assign(
+        marker=nodes["symbol"] + marks, direction=np.where(nodes["level"] > 0, "high", "low")
+    )
 
 
 def agreement(run: Run, subtype: str, layer: str) -> pd.DataFrame:
@@ -75,60 +111,9 @@ def agreement(run: Run, subtype: str, layer: str) -> pd.DataFrame:
 
 def layer_weights(run: Run, model: str) -> pd.DataFrame:
     """Rows of `class, layer, weight, sd`: the model's attention to a layer, or its confidence in it."""
-    rows = _stored(run, finished(run, [model])[0], "layers")
+    rows = stored_scores(run, finished(run, [model])[0], "layers")
     return rows.groupby(["class", "layer"], as_index=False).agg(
         weight=("weight", "mean"), sd=("weight", "std")
-    )
-
-
-def network_model(run: Run) -> str:
-    """The run's model whose edges make a subnetwork. It has finished."""
-    able = [model for model in run.settings.models if entry(model).edges]
-    if not able:
-        titles = joined([each.title for each in MODELS.values() if each.edges])
-        raise InputError(f"Only {titles} has a subnetwork. Include it in a new run.")
-    if able[0] not in run.finished_models():
-        raise InputError(f"The subnetwork appears once {title(able[0])} has finished its folds.")
-    return able[0]
-
-
-def subnetwork(
-    run: Run, subtype: str, model: str = "", budget: int | None = None, method: str = "", centre: str = ""
-) -> Subnetwork:
-    """The edges that matter most to one class. `budget` is about how many to keep."""
-    if not entry(model := model or network_model(run)).edges:
-        able = listing(name for name, each in MODELS.items() if each.edges)
-        raise InputError(f"Only {able} has a subnetwork, and '{model}' does not.")
-    if (method := method or EDGE_METHODS[0]) not in EDGE_METHODS:
-        raise InputError(f"Edges have no method '{method}'. They have {listing(EDGE_METHODS)}.")
-    if _stored(run, finished(run, [model])[0], "edges").empty:
-        raise InputError(NO_EDGES)
-    edges, features = (_of_class(run, _stored(run, model, table), subtype) for table in ("edges", "features"))
-    return extract_subnetwork(edges.rename(columns={method: "score"}), features, run.cohort(), budget, centre)
-
-
-def subnetwork_edges(
-    run: Run,
-    models: Models = (),
-    subtype: Subtype = None,
-    method: Method = "",
-    budget: Budget = 0,
-    centre: Centre = "",
-) -> pd.DataFrame:
-    """The edges of one class's subnetwork, or of each class's."""
-    model = next(iter(models), "")
-    return pd.concat(
-        subnetwork(run, name, model, budget, method, centre).edges.assign(**{"class": name})
-        for name in (run.classes if subtype is None else [find_class(run, subtype)])
-    )
-
-
-def subnetwork_summary(run: Run, budget: Budget = 0, method: Method = "") -> pd.DataFrame:
-    """A row for each class: the subnetwork's size, hubs, overlap between folds, and test against degree."""
-    scored = set(_stored(run, network_model(run), "features")["class"].unique())
-    tested = [name for name in run.classes if name in scored]
-    return pd.DataFrame(
-        {"class": name, **subnetwork(run, name, budget=budget, method=method).summary} for name in tested
     )
 
 
@@ -139,26 +124,31 @@ def _ranked(run: Run, model: str, subtype: str | None, method: str, layer: str =
 
         for fit in fits:
             run_ablation(run, fit, "cpu")
-    scores = _stored(run, model, METHODS[method].table)
+    scores = stored_scores(run, model, METHODS[method].table)
     if layer and (scores := scores[scores["layer"] == layer]).empty:
         raise InputError(f"The model '{model}' did not use the layer '{layer}'.")
     if subtype is not None:
-        scores = whole_cohort(scores) if subtype.strip() == WHOLE_COHORT else _of_class(run, scores, subtype)
+        scores = whole_cohort(scores) if subtype.strip() == WHOLE_COHORT else of_class(run, scores, subtype)
     return rank_biomarkers(scores, run.cohort().graph.nodes, METHODS[method])
 
 
 @lru_cache(16)
-def _stored(run: Run, model: str, table: str) -> pd.DataFrame:
+def stored_scores(run: Run, model: str, table: str) -> pd.DataFrame:
+    """A stored table of all folds, which `split` numbers. Callers share it and must not change it."""
     run.require_weights()
-    fits = [fit for fit in run.folds(model) if (run.folder(fit) / f"{table}.parquet").exists()]
+    fits = {
+        number: fit
+        for number, fit in enumerate(run.folds(model))
+        if (run.folder(fit) / f"{table}.parquet").exists()
+    }
     if not fits:
         raise InputError(f"The run '{run.name}' has no scores of {table} for '{model}'.")
     return pd.concat(
-        [run.table(table, fit).assign(split=number) for number, fit in enumerate(fits)], ignore_index=True
+        [run.table(table, fit).assign(split=number) for number, fit in fits.items()], ignore_index=True
     )
 
 
-def _of_class(run: Run, scores: pd.DataFrame, subtype: str) -> pd.DataFrame:
+def of_class(run: Run, scores: pd.DataFrame, subtype: str) -> pd.DataFrame:
     chosen = scores[scores["class"] == find_class(run, subtype)]
     if chosen.empty:
         raise InputError(f"No test fold of this run held a patient of the class '{subtype}'.")

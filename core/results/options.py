@@ -15,3 +15,4 @@ Without = Annotated[Collection[str], option("Mask this layer. Repeat for several
 Sample = Annotated[str, option("The patient to look at.")]
 Level = Annotated[float, option("How often a prediction set should hold the true class.", (0, 1))]
 Method = Annotated[str, option(f"For markers: {', '.join(METHODS)}. For edges: {' or '.join(EDGE_METHODS)}.")]
+MarkerLayer = Annotated[str, option("Only this layer. For pathways, hubs and drugs it is mRNA by default.")]

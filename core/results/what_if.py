@@ -10,6 +10,7 @@ import pandas as pd
 from ..common.settings import option
 from ..evaluation.calibration import calibration_error
 from ..evaluation.calls import PROBABILITY
+from ..evaluation.comparison import COLUMNS, compare
 from ..evaluation.conformal import LEVEL, cutoffs, prediction_sets
 from ..evaluation.metrics import fold_scores, score, summarise
 from ..evaluation.staging import next_assay
@@ -31,6 +32,19 @@ def subset_scores(run: Run, models: Models = ()) -> pd.DataFrame:
     with `whole_` score the same patients from every layer.
     """
     return pd.concat([_subset_scores(run, model) for model in finished(run, models)], ignore_index=True)
+
+
+@lru_cache(64)
+def layer_gain(run: Run, model: str) -> pd.DataFrame:
+    """The paired test of all layers against the best one alone, `b`. With one layer it is empty."""
+    layers, scores = run.layers_of(model), _subset_scores(run, model)
+    # A layer that many patients lack cannot stand in for the others, however well it does for the rest.
+    alone = scores[scores["layers"].isin(layers) & (scores["uncalled"] <= scores["patients"] / 10)]
+    if len(layers) < 2 or alone.empty:
+        return pd.DataFrame(columns=COLUMNS)
+    best = alone.loc[alone["accuracy"].idxmax(), "layers"]
+    calls = {"": predictions(run, [model]), best: predictions(run, [model], set(layers) - {best})}
+    return compare(calls, "accuracy", run.test_to_train(), [("", best)])
 
 
 def masking_study(run: Run) -> Run | None:

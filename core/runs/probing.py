@@ -13,7 +13,7 @@ from ..cohort.cohort import Cohort
 from ..common.errors import InputError
 from ..evaluation.calls import PROBABILITY
 from ..explain.attribution import edge_scores, feature_scores, patient_evidence
-from ..explain.subnetwork import Subnetwork, extract_subnetwork
+from ..explain.subnetwork import NO_EDGES, ClassGraph, Subnetwork
 from ..kinds import REGULATED
 from ..models.base import Model
 from ..models.differentiable import Differentiable, MessagePassing
@@ -112,17 +112,18 @@ class Patient:
             .reset_index()
         )
 
-    def subnetwork(self) -> Subnetwork:
-        """The edges that matter most to her call."""
+    def subnetwork(self, support: pd.DataFrame) -> Subnetwork:
+        """The supported edges at the genes that matter most to her call. `support` is the run's."""
         if not isinstance(self.model, MessagePassing):
             raise InputError("This model passes no messages along edges, so it has no subnetwork.")
         if not any(layer.kind in REGULATED and len(layer.values) for layer in self.own.layers.values()):
             raise InputError("Every edge ends at a gene, so her subnetwork needs her mRNA.")
         called = replace(self.own, samples=self.own.samples.assign(label=self.probabilities().idxmax()))
         edges = edge_scores(self.model, called).rename(columns={"integrated": "score"}).assign(split=0)
-        return extract_subnetwork(
-            edges, feature_scores(self.model, called).assign(split=0), self.run.cohort(), OWN_EDGES
-        )
+        if edges.empty:
+            raise InputError(NO_EDGES)
+        features = feature_scores(self.model, called).assign(split=0)
+        return ClassGraph(self.run.cohort(), features, edges, support, {}).subnetwork(budget=OWN_EDGES)
 
 
 @lru_cache(25)

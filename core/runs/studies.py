@@ -44,6 +44,7 @@ def _changes(title: str, summary: str, **models: Mapping[str, Mapping[str, Any]]
 # The value that undoes each of our departures from a paper.
 AS_PRINTED: dict[str, dict[str, Any]] = {
     "gcoanet": {
+        "support": False,
         "node_identity": False,
         "scaled_readout": False,
         "marker_prior": 0,

@@ -17,8 +17,11 @@ def best_model(run: Run) -> str:
     return ranking(summarise(stored.scores(run)))["model"].iloc[0]
 
 
-def choose_model(run: Run) -> str:
-    return choose("Model", "model", run.finished_models(), best_model(run), format_func=title, width=260)
+def choose_model(run: Run, default: str = "") -> str:
+    """Until the user chooses, it is `default` or else the most accurate model."""
+    return choose(
+        "Model", "model", run.finished_models(), default or best_model(run), format_func=title, width=260
+    )
 
 
 def choose_subtype(run: Run) -> str:

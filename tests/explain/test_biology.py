@@ -13,7 +13,7 @@ from core.common.errors import InputError
 from core.explain.enrichment import enriched_clusters, kappas, over_representation
 from core.explain.hubs import centralities
 from core.knowledge import gene_sets, interactions, sources
-from core.results.biology import MarkerGenes, enriched_sets
+from core.results.biology import MarkerGenes, enriched_sets, hub_drugs
 
 UNIVERSE = [f"g{number:02}" for number in range(100)]
 SETS = {
@@ -47,12 +47,13 @@ def test_terms_that_share_markers_form_a_cluster():
 
 
 def test_shipped_sets_and_a_gmt_file_find_the_cell_cycle():
-    genes = ("CDK1", "CCNB2", "CDC20", "PLK1", "BUB1", "AURKB")
-    found = enriched_sets(MarkerGenes(genes, genes), gene_sets.gene_sets("hallmark"), genome=True)
+    names = ("CDK1", "CCNB2", "CDC20", "PLK1", "BUB1", "AURKB")
+    genes = MarkerGenes(dict.fromkeys(names, "high"), names)
+    found = enriched_sets(genes, gene_sets.gene_sets("hallmark"), genome=True)
     assert "G2M" in found["name"][0].upper()
     own = gene_sets.parse_gmt("mine\t\tCDK1\t991\tplk1\tTP53\n", "own.gmt")
-    assert enriched_sets(MarkerGenes(genes, genes), own, genome=True)["genes"].tolist() == ["CDC20 CDK1 PLK1"]
-    assert enriched_sets(MarkerGenes((), genes), own).empty
+    assert enriched_sets(genes, own, genome=True)["genes"].tolist() == ["CDC20 CDK1 PLK1"]
+    assert enriched_sets(genes, own).empty
     with pytest.raises(InputError, match="names no known gene"):
         gene_sets.parse_gmt("CDK1,PLK1", "own.gmt")
 
@@ -62,13 +63,13 @@ def test_stress_counts_the_shortest_paths_through_a_node(seed):
     graph = nx.gnm_random_graph(10, 13, seed)
     pairs = (pair for part in nx.connected_components(graph) for pair in combinations(part, 2))
     inner = [node for pair in pairs for path in nx.all_shortest_paths(graph, *pair) for node in path[1:-1]]
-    found = centralities(nx.to_pandas_edgelist(graph)).set_index("gene")
+    found = centralities(nx.to_pandas_edgelist(graph), {}).set_index("gene")
     assert found["stress"].to_dict() == {node: inner.count(node) for node in found.index}
 
 
 def test_the_centre_of_a_star_is_its_only_hub():
-    found = centralities(pd.DataFrame({"source": "x", "target": list("abc")}))
-    assert found.iloc[0].tolist() == ["x", 3, 3, 3, True]
+    found = centralities(pd.DataFrame({"source": "x", "target": list("abc")}), {"x": "low"})
+    assert found.iloc[0].tolist() == ["x", 3, 3, 3, True, "low"]
     assert found["hub"].sum() == 1
 
 
@@ -89,3 +90,23 @@ def test_protein_links_and_drugs_are_filtered(tmp_path):
         assert set(
             interactions.drugs_for(["ERBB2"], approved=approved, antineoplastic=antineoplastic)["drug"]
         ) == set(expected)
+
+
+def test_high_and_low_markers_are_tested_apart():
+    markers = dict.fromkeys(UNIVERSE[:6], "high") | dict.fromkeys(UNIVERSE[6:10], "low")
+    found = enriched_sets(MarkerGenes(markers, tuple(UNIVERSE)), MEMBERS)
+    assert found.set_index("term")["direction"].to_dict() == {"one": "high", "alike": "high", "other": "low"}
+    # Two high and two low markers are no evidence that a set is raised or lowered.
+    markers |= dict.fromkeys(UNIVERSE[6:8], "high")
+    assert "other" not in enriched_sets(MarkerGenes(markers, tuple(UNIVERSE)), MEMBERS)["term"].tolist()
+
+
+@pytest.mark.parametrize(("direction", "leads"), [("high", "ABDE"), ("low", "C"), ("varies", "ABCDE")])
+def test_a_drug_is_a_lead_only_if_it_might_turn_the_gene_back(tmp_path, direction, leads):
+    actions = {"A": "inhibitor", "B": "antagonist", "C": "agonist", "D": "inverse agonist", "E": "NULL"}
+    rows = [f"ESR1\t{drug}\t{action}" for drug, action in actions.items()]
+    (tmp_path / "drugs.tsv").write_text("\n".join(["gene_name\tdrug_name\tinteraction_type", *rows]))
+    sources.install("dgidb", [tmp_path / "drugs.tsv"])
+    hubs = pd.DataFrame({"gene": ["ESR1"], "hub": True, "direction": direction})
+    found = hub_drugs(hubs, approved=False, antineoplastic=False)
+    assert set(found.loc[found["lead"], "drug"]) == set(leads)

@@ -1,22 +1,14 @@
-from itertools import combinations
-from xml.etree.ElementTree import fromstring
-
-import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 from sklearn.metrics import f1_score, log_loss
 
 from core.cohort.cohort import Layer, make_cohort
 from core.explain.ablation import ablation_scores
 from core.explain.attribution import edge_gradients, integrated_edge_gradients, integrated_gradients
 from core.explain.biomarkers import by_fold, overlap, spread
-from core.explain.subnetwork import choose_edges, node_names
-from core.figures.layout import place_nodes
-from core.figures.network import network_drawing
+from core.explain.node_names import node_names
 from core.models.base import Model
 from core.models.mogola.model import Mogola
 from core.models.registry import MAIN_MODELS
@@ -107,38 +99,6 @@ def test_a_fold_that_left_a_feature_out_counts_as_zero():
     assert overlap([{1, 2}, {2, 3, 4}, {1, 2, 3}]) == pytest.approx((1 / 2 + 1 + 2 / 3) / 3)
 
 
-def test_the_subnetwork_leads_to_the_planted_genes(run):
-    subnetwork = markers.subnetwork(run, "B", budget=8)
-    assert subnetwork.edges["score"].is_monotonic_decreasing
-    # Not being A or C is as good a sign of B as its own gene.
-    assert set(subnetwork.edges.groupby("target")["score"].sum().nlargest(3).index) == set(PLANTED["mrna"])
-    assert set(subnetwork.nodes.index) == {*subnetwork.edges["source"], *subnetwork.edges["target"]}
-
-
-def test_lone_pairs_are_pruned_and_a_marker_gene_brings_its_regulators():
-    # Nodes 0 to 3 are genes. The edge 4→0 is a lone pair, and the two weakest lead to gene 3.
-    ends, relations = np.array([[4, 5, 5, 6, 7, 8], [0, 1, 2, 3, 3, 3]]), np.array([0, 1, 1, 1, 1, 0])
-    scores = np.array([9, 8, 7, 3, 2, 1.0])
-    assert choose_edges(scores, np.zeros(9), ends, relations, 2).tolist() == [1, 2]
-    assert choose_edges(scores, np.eye(9)[3], ends, relations, 4).tolist() == [1, 2, 3, 4, 5]
-
-
-def test_a_subnetwork_is_centred_and_exported(run, cohort):
-    found = markers.subnetwork(run, "B", budget=8)
-    edge = found.edges.query("source == 'ERBB2 (CpG)'").iloc[0]
-    ends = (cohort.layers[layer].values["ERBB2"] for layer in ("mrna", "methylation"))
-    assert edge["correlation"] == pytest.approx(np.corrcoef(*ends)[0, 1], abs=1e-5)
-    assert set(nx.parse_graphml(found.graphml()).edges) == set(
-        zip(found.edges["source"], found.edges["target"], strict=True)
-    )
-    assert len(fromstring(network_drawing(found).svg()).findall("{*}line")) == len(found.edges)
-    near = markers.subnetwork(run, "B", budget=8, centre="myc").edges
-    assert set(near.query("target == 'MYC'")["source"]) == {
-        *cohort.graph.edges.query("target == 'MYC'")["source"],
-        "MYC (CpG)",
-    } - {"MYC"}
-
-
 def test_every_node_has_a_name_of_its_own():
     nodes = pd.DataFrame(
         [
@@ -150,13 +110,3 @@ def test_every_node_has_a_name_of_its_own():
         columns=["layer", "kind", "feature", "symbol"],
     )
     assert node_names(nodes).tolist() == ["TP53", "TP53 (CpG)", "TP53 (CpG P53)", "TP53 (protein)"]
-
-
-@given(st.lists(st.tuples(st.integers(0, 30), st.integers(31, 45)), min_size=1, max_size=60))
-def test_no_two_labels_overlap_in_the_picture(pairs):
-    edges = pd.DataFrame(pairs, columns=["source", "target"]).astype(str)
-    boxes = pd.DataFrame({"width": 110.0, "height": 40.0}, pd.unique(edges.to_numpy().ravel()))
-    places = place_nodes(edges, boxes, 860)
-    assert places["x"].between(54, 806).all()
-    for one, other in combinations(places.to_numpy(), 2):
-        assert (np.abs(one - other) >= [109, 39]).any()

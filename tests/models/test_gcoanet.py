@@ -4,13 +4,14 @@ import torch
 from torch.testing import assert_close
 from torch_geometric.nn import RGCNConv
 
+from core.cohort.cohort import Layer, make_cohort
 from core.knowledge.rewiring import rewire
 from core.models.gcoanet.attention import AttentionPool
 from core.models.gcoanet.model import NO_EDGES, GcoaNet
 from core.models.gcoanet.relation import Relation
 from core.models.gcoanet.relational_conv import RelationalConv
 from core.models.gcoanet.tanh import tanh
-from tests.synthetic import GENES, QUICK
+from tests.synthetic import GENES, QUICK, tables
 
 SIZES, PATIENTS, WIDTH = (7, 5, 3), 4, 6
 
@@ -100,3 +101,28 @@ def test_as_printed_it_cannot_tell_one_gene_from_another(cohort):
     values, context = model.tensors(model.inputs(cohort))
     swapped = [layer.flip(1) for layer in values]
     assert_close(model.network_(swapped, *context), model.network_(values, *context))
+
+
+def test_an_unsupported_edge_carries_less(links):
+    layers, sources, targets = links[2]
+    weights = torch.tensor([1, 0.1, 0.1, 0.1, 1, 1])
+    weighted = Relation(layers, (SIZES[2], SIZES[0]), sources, targets, weights)
+    mirnas = torch.randn(SIZES[2], PATIENTS, WIDTH)
+    assert_close(weighted(mirnas)[1], (mirnas[2] + 0.1 * mirnas[0] + 0.1 * mirnas[1]) / 1.2)
+    assert_close(weighted(mirnas)[2], 0.1 * mirnas[0])
+
+
+@pytest.mark.parametrize("together", [True, False])
+def test_genes_alone_have_a_graph_if_they_vary_together(together, tmp_path):
+    layers, samples = tables()
+    values = layers["mrna"].values
+    values["GRB7"] = np.random.default_rng(1).normal(size=len(values)) + 2 * together * values["ERBB2"]
+    cohort = make_cohort({"mrna": Layer("mrna", values)}, samples)
+    model = GcoaNet(epochs=2).fit(cohort)
+    assert model.edges_[["relation", "source", "target"]].to_numpy().tolist() == (
+        [["locus", "ERBB2", "GRB7"]] if together else []
+    )
+    model.save(tmp_path)
+    np.testing.assert_allclose(
+        GcoaNet.load(tmp_path, cohort).predict_proba(cohort), model.predict_proba(cohort), atol=1e-5
+    )

@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from itertools import combinations
 
 import pandas as pd
 import psutil
@@ -15,7 +16,8 @@ from core.runs.folder import open_run
 from core.runs.settings import RunSettings
 from core.runs.status import status
 from core.worker import control
-from tests.synthetic import QUICK, tables
+from tests.results.test_recovery import planted_cohort
+from tests.synthetic import QUICK, fitted_here, tables
 
 
 def go(page, name):
@@ -64,8 +66,31 @@ def test_a_run_launched_in_the_app_survives_a_refresh_and_fills_every_view(cohor
     go(page, "Biomarkers")
     expect(page.locator(".st-key-chart-markers-0")).to_contain_text("ESR1")
     expect(page.locator(".st-key-chart-subnetwork")).to_contain_text("ESR1")
-    click(page.locator(".st-key-chart-subnetwork .trace:has(.textpoint) .point").first)
+
+
+def test_a_subnetwork_is_legible_and_its_edges_and_nodes_answer_a_click(browser_page, serve):
+    fitted_here("example", planted_cohort(), models=("gcoanet",))
+    page = browser_page
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto(f"{serve().address}/biomarkers")
+    chart = page.locator(".st-key-chart-subnetwork")
+    expect(chart).to_contain_text("(CpG)")
+    boxes = [label.bounding_box() for label in chart.locator(".textpoint text").all()]
+    assert len(boxes) > 12
+    for one, other in combinations(boxes, 2):
+        sides = ("x", "width"), ("y", "height")
+        assert any(
+            one[at] + one[size] <= other[at] or other[at] + other[size] <= one[at] for at, size in sides
+        )
+    marks = chart.locator(".trace:has(.point)")
+    click(marks.first.locator(".point").first)
+    expect(page.get_by_text("The data support it.")).to_be_visible()
+    drawn(page, "edge-left")
+    click(marks.last.locator(".point").first)
     expect(page.get_by_role("button", name="Showing the neighbourhood of")).to_be_visible()
+    page.get_by_role("textbox", name="Find a marker").fill("miR-501")
+    page.keyboard.press("Enter")
+    drawn(page, "found-0")
 
 
 def test_6_the_app_listens_on_loopback_and_names_stay_text(browser_page, serve):

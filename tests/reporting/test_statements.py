@@ -12,7 +12,7 @@ from core.cli import main
 from core.cohort.cohort import Layer, make_cohort
 from core.evaluation.calibration import pooled_calibration
 from core.evaluation.staging import next_assay
-from core.reporting import assays, findings
+from core.reporting import assays, findings, molecules
 from core.reporting.report import report
 from core.reporting.tables import subset_table
 from core.results import costs, performance, reliability, what_if
@@ -136,7 +136,7 @@ def deferring(coverage):
 
 FOLLOWED = pd.DataFrame({"group": list("ab") * 10, "time": [1, 9] * 10, "event": 1})
 SETS = pd.DataFrame({"q": [0.5], "cluster": 1})
-ROWS = pd.DataFrame({"sample": ["x"], "drug": "d", "gene": "g"})
+ROWS = pd.DataFrame({"sample": ["x"], "drug": "d", "gene": "g", "lead": True})
 
 
 @pytest.mark.parametrize(
@@ -150,13 +150,13 @@ ROWS = pd.DataFrame({"sample": ["x"], "drug": "d", "gene": "g"})
         (findings.deferral(deferring(0.0)), "no test patient was sure enough"),
         (findings.deferral(deferring(1.0)), "Nobody was deferred"),
         (findings.deferral(deferring(0.5)), "A is deferred most"),
-        (findings.pathways(SETS[:0]), "None of these gene sets"),
-        (findings.pathways(SETS), "1 gene set passes"),
-        (findings.agreement([], 4, 50), "No marker is in"),
-        (findings.agreement(["MET"], 4, 50), "1 of these markers is in"),
-        (findings.drugs(ROWS[:0], []), "no hub"),
-        (findings.drugs(ROWS[:0], ["g"]), "no such drug"),
-        (findings.drugs(ROWS, ["g"]), "1 such drug for 1"),
+        (molecules.pathways(SETS[:0]), "None of these gene sets"),
+        (molecules.pathways(SETS), "1 gene set passes"),
+        (molecules.agreement([], 4, 50), "No marker is in"),
+        (molecules.agreement(["MET"], 4, 50), "1 of these markers is in"),
+        (molecules.drugs(ROWS[:0], []), "no hub"),
+        (molecules.drugs(ROWS[:0], ["g"]), "no such drug"),
+        (molecules.drugs(ROWS, ["g"]), "1 such drug for 1"),
         (findings.survival(FOLLOWED.assign(event=0)), "nothing to compare"),
         (findings.survival(FOLLOWED.assign(group="a")), "nothing to compare"),
         (findings.survival(FOLLOWED.assign(time=1)), "no evidence that survival differs"),

@@ -65,7 +65,3 @@ def test_a_patient_is_seen_by_the_model_that_did_not_train_on_her(run, model):
     assert patient.probabilities({("mrna", "ERBB2"): 5, ("mrna", "ESR1"): 11}).idxmax() == "A"
     assert patient.nearest()["label"].mode()[0] == "B"
     assert "P001" not in set(patient.nearest()["sample"])
-
-
-def test_her_own_subnetwork_leads_to_her_marker(run):
-    assert "ERBB2" in set(Patient.of(run, "gcoanet", "P001").subnetwork().edges["target"])

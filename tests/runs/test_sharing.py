@@ -38,8 +38,11 @@ def test_a_workspace_of_format_1_still_opens(workspace):
     with zipfile.ZipFile(Path(__file__).parents[1] / "stored" / "format-1.zip") as archive:
         archive.extractall(workspace)
     run, expected = open_run("example"), json.loads((workspace / "expected.json").read_text())
-    for name in "metrics", "biomarkers", "subnetwork", "abstention", "map":
+    for name in "metrics", "biomarkers", "subnetwork-summary", "contrast", "abstention", "map":
         assert len(api.table(run, name))
+    edges = api.table(run, "subnetwork", picture="paper")
+    assert len(edges)
+    assert edges[["partial_correlation", "q", "evidence"]].notna().all(axis=None)
     patients = api.load_cohort("small").take(["P000", "P001"])
     for model, probabilities in expected.items():
         np.testing.assert_allclose(

@@ -6,10 +6,13 @@ from threading import Barrier, current_thread
 from unittest.mock import Mock
 
 import joblib
+import pandas as pd
 import pytest
 import torch
 
 from core.cohort.store import save_cohort
+from core.explain.ablation import ablation_scores
+from core.explain.attribution import edge_scores, feature_scores
 from core.models.adam import Adam
 from core.models.device import Device, NoGpuError
 from core.models.registry import estimator
@@ -120,3 +123,19 @@ def test_the_cards_own_process_finishes_a_run(cohort, monkeypatch):
     monkeypatch.setattr(main, "find_device", lambda choice: CARD)
     main.work(run)
     assert all(run.folder(fit).exists() for fit in run.fits())
+
+
+@pytest.mark.cuda
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA GPU")
+def test_a_real_card_fills_a_run_and_explains_as_the_cpu_does(cohort):
+    run = laid_out(cohort, "gcoanet", "mogola")
+    main.work(run)
+    assert not failures(run)
+    assert {run.fit_record(fit)["device"] for fit in run.fits()} == {"cuda"}
+    for fit in Fit("gcoanet", 1, 1), Fit("mogola", 1, 1):
+        model, test = run.load_model(fit, "cpu"), run.split(fit)[1]
+        on_cpu = {"features": feature_scores(model, test), "ablation": ablation_scores(model, test)}
+        if fit.model == "gcoanet":
+            on_cpu["edges"] = edge_scores(model, test)
+        for name, expected in on_cpu.items():
+            pd.testing.assert_frame_equal(run.table(name, fit), expected, atol=2e-3, rtol=0.01)

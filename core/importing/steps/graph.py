@@ -35,7 +35,9 @@ def link_features(
         report.stage(row.layer, "With an edge in this cohort", row.linked, row.edges)
     if graph.edges.empty:
         report.add(
-            "unmatched", "graph", "No known edge links these features, so GCOA-Net will pass no messages"
+            "unmatched",
+            "graph",
+            "No edge links one layer to another, so GCOA-Net can pass messages only between genes",
         )
     return graph
 

@@ -4,26 +4,28 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from ...cohort.cohort import Cohort
-from ...kinds import BOTH_WAYS, REGULATED, RELATIONS
-from ...knowledge.rewiring import rewire
+from ...cohort.graph import EDGE_KEY
+from ...cohort.support import edge_support
+from ...kinds import REGULATED
+from ...knowledge.gene_links import GENE_RELATIONS
 from ..base import Report
 from ..differentiable import MessagePassing
 from ..preprocessing import Inputs, marker_strength
 from ..training import Network, Patients, Schedule, class_weights, drop_layers, train
+from . import wiring
 from .ablation import ablated_logits
 from .network import GcoaNetwork
-from .relation import Relation
 from .settings import GcoaNetSettings
 
 NO_EDGES = (
-    "No known edge links this cohort's features, so GCOA-Net passed no messages and has no subnetwork. Edges "
-    "need a layer of mRNA or protein that names genes, and another layer that acts on them."
+    "No edge links this cohort's features, so GCOA-Net passed no messages and has no subnetwork. Edges need "
+    "a layer of mRNA or protein that names genes, and either a layer that acts on them or genes that vary "
+    "together."
 )
 # Added to every marker's strength, so that no node starts with no attention.
 WEAKEST_MARKER = 0.02
@@ -32,7 +34,7 @@ CPU_NUMBERS, GPU_BYTES_PER_NUMBER = 2_800_000, 100
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class GcoaNet(GcoaNetSettings, Network[GcoaNetwork], MessagePassing[GcoaNetwork]):
-    """GCOA-Net. After fitting, `edges_` is the part of the prior graph among the kept features, and
+    """GCOA-Net. After fitting, `edges_` holds the edges among the kept features, and
     `relation_edges_` gives, for each of the network's relations, its edges' row numbers in it.
     """
 
@@ -44,39 +46,53 @@ class GcoaNet(GcoaNetSettings, Network[GcoaNetwork], MessagePassing[GcoaNetwork]
         return max(1, min(64, CPU_NUMBERS // numbers))
 
     def _choose_features(self, ranked: list[np.ndarray], training: Cohort) -> list[np.ndarray]:
-        """Each layer's best features, and the best regulators of the genes among them."""
+        """Each layer's best features, and their genes' best regulators, the supported ones first."""
         kept = [
             order[: self.genes if training.layers[layer].kind in REGULATED else self.other_features]
             for layer, order in zip(self.scaler_.layers, ranked, strict=True)
         ]
-        for (source, target), edges in self._numbered(training.graph.edges):
-            edges = edges[edges["target_node"].isin(kept[target])]
-            edges = edges.assign(rank=np.argsort(ranked[source])[edges["source_node"]]).sort_values("rank")
-            kept[source] = np.union1d(
-                kept[source], edges.groupby("target_node").head(self.regulators)["source_node"]
-            )
+        for source, target, relation, edges in wiring.numbered(self.edges_, self.scaler_):
+            if relation not in GENE_RELATIONS:
+                edges = edges[edges["target_node"].isin(kept[target])]
+                edges = edges.assign(rank=np.argsort(ranked[source])[edges["source_node"]])
+                edges = edges.sort_values(["supported", "rank"], ascending=[False, True])
+                best = edges.groupby("target_node").head(self.regulators)
+                kept[source] = np.union1d(kept[source], best["source_node"])
         return kept
 
+    def _select(self, training: Cohort) -> None:
+        if self.support:
+            edges = edge_support(training)
+            self.edges_ = edges[edges["supported"] | ~edges["relation"].isin(GENE_RELATIONS)]
+        else:
+            self.edges_ = training.graph.edges.assign(supported=True)
+        super()._select(training)
+
     def _make_network(self, training: Cohort) -> GcoaNetwork:
-        sizes, prior = self.scaler_.sizes, training.graph.edges
-        if self.edges in RELATIONS:
-            prior = prior[prior["relation"] == self.edges]
+        edges = self.edges_[[*EDGE_KEY, "supported"]]
+        if self.edges not in ("all", "rewired"):
+            edges = edges[edges["relation"].isin([self.edges, *GENE_RELATIONS])]
+        self.edges_ = wiring.among(edges, self.scaler_)
         kinds = [training.layers[layer].kind for layer in self.scaler_.layers]
         self.gene_layers_ = [number for number, kind in enumerate(kinds) if kind in REGULATED]
-        relations, rows = [], []
-        for (source, target), edges in self._numbered(prior):
-            sources, targets = (torch.tensor(edges[end].to_numpy()) for end in ("source_node", "target_node"))
-            if self.edges == "rewired":
-                targets = torch.tensor(rewire(sources.numpy(), targets.numpy(), self.seed))
-            relations.append(Relation((source, target), (sizes[source], sizes[target]), sources, targets))
-            rows.append(edges.index.to_numpy())
-            if edges["relation"].iloc[0] in BOTH_WAYS:
-                relations.append(Relation((target, source), (sizes[target], sizes[source]), targets, sources))
-                rows.append(rows[-1])
-        used = np.unique(np.concatenate([np.empty(0, dtype=int), *rows]))
-        self.edges_ = prior.iloc[used].reset_index(drop=True)
-        self.relation_edges_ = [np.searchsorted(used, numbers) for numbers in rows]
-        return GcoaNetwork(sizes, relations, len(self.classes_), self)
+        wired = list(
+            wiring.relations(self.edges_, self.scaler_, self.seed if self.edges == "rewired" else None)
+        )
+        self.relation_edges_ = [rows for _, rows in wired]
+        return GcoaNetwork(self.scaler_.sizes, [relation for relation, _ in wired], len(self.classes_), self)
+
+    def _weights(self) -> dict[str, np.ndarray]:
+        """Support was learnt from the training patients, so the edges are stored with the weights."""
+        return super()._weights() | (wiring.to_arrays(self.edges_, self.scaler_) if self.support else {})
+
+    def _restore(self, weights: dict[str, np.ndarray], training: Cohort) -> None:
+        if self.support:
+            self.edges_ = wiring.from_arrays(weights, self.scaler_)
+        else:
+            self.edges_ = training.graph.edges.assign(supported=True)
+        super()._restore(
+            {key: each for key, each in weights.items() if not key.startswith(wiring.STORED)}, training
+        )
 
     @torch.no_grad()
     def ablated(self, inputs: Inputs, layer: int) -> np.ndarray:
@@ -114,20 +130,6 @@ class GcoaNet(GcoaNetSettings, Network[GcoaNetwork], MessagePassing[GcoaNetwork]
 
     def _head(self) -> nn.Module:
         return self.network_.classifier
-
-    def _numbered(self, edges: pd.DataFrame) -> list[tuple[tuple[int, int], pd.DataFrame]]:
-        """The edges among the scaler's features by pair of layers, with their ends' column numbers."""
-        layers, groups = self.scaler_.layers, []
-        for (source, target), group in edges.reset_index(drop=True).groupby(["source_layer", "target_layer"]):
-            if source in layers and target in layers:
-                numbered = group.assign(
-                    source_node=self.scaler_.moments[source].index.get_indexer(group["source"]),
-                    target_node=self.scaler_.moments[target].index.get_indexer(group["target"]),
-                )
-                numbered = numbered[(numbered["source_node"] >= 0) & (numbered["target_node"] >= 0)]
-                if len(numbered):
-                    groups.append(((layers.index(source), layers.index(target)), numbered))
-        return groups
 
     def _train(self, training: Patients, validation: Patients | None, report: Report) -> None:
         network = self.network_

@@ -44,7 +44,7 @@ class GcoaNetwork(nn.Module):
             for size in sizes
         )
         self.convolutions = module_list(
-            RelationalConv(width, len(relations), identity_start=settings.scaled_readout)
+            RelationalConv(width, len(relations), identity_start=settings.scaled_readout, bias=settings.bias)
             for _ in range(settings.depth)
         )
         self.activation: Callable[[Tensor], Tensor] = tanh if settings.activation == "tanh" else torch.relu
@@ -75,7 +75,7 @@ class GcoaNetwork(nn.Module):
 
     def roughness(self, states: Sequence[Tensor]) -> Tensor | float:
         """Equation 12. A gene–CpG edge passes messages both ways but is penalised once."""
-        once = {frozenset((each.source_layer, each.target_layer)): each for each in self.relations}.values()
+        once = [each for each in self.relations if each.penalised]
         return sum(each.roughness(states[each.source_layer], states[each.target_layer]) for each in once)
 
     def embed(self, values: Sequence[Tensor], present: Tensor) -> list[Tensor]:

@@ -48,25 +48,37 @@ class Relation(nn.Module):
 
     sources: Tensor
     targets: Tensor
+    shares: Tensor
 
     def __init__(
-        self, layers: tuple[int, int], sizes: tuple[int, int], sources: Tensor, targets: Tensor
+        self,
+        layers: tuple[int, int],
+        sizes: tuple[int, int],
+        sources: Tensor,
+        targets: Tensor,
+        weights: Tensor | None = None,
+        *,
+        penalised: bool = True,
     ) -> None:
+        """With `weights` up to one the mean is a weighted one, and is fainter where they add up to less."""
         super().__init__()
         self.source_layer, self.target_layer = layers
+        self.penalised = penalised
         self.register_buffer("sources", sources, persistent=False)
         self.register_buffer("targets", targets, persistent=False)
-        share = 1 / torch.bincount(targets)[targets]
-        self.incoming = Neighbours(sizes[1], targets, sources, share)
-        self.outgoing = Neighbours(sizes[0], sources, targets, share)
+        weights = torch.ones(len(sources)) if weights is None else weights
+        shares = weights / torch.bincount(targets, weights).clamp(min=1)[targets]
+        self.register_buffer("shares", shares, persistent=False)
+        self.incoming = Neighbours(sizes[1], targets, sources, shares)
+        self.outgoing = Neighbours(sizes[0], sources, targets, shares)
 
     def forward(self, source: Tensor, gates: Tensor | None = None) -> Tensor:
         """Each target's mean over its neighbours. [edges, patients] `gates` scale the messages."""
         if gates is None:
             return _NeighbourMean.apply(source, self)
-        degree = self.incoming.degree
-        messages = source.index_select(0, self.sources) * (gates / degree[self.targets, None])[:, :, None]
-        return source.new_zeros(len(degree), *source.shape[1:]).index_add_(0, self.targets, messages)
+        messages = source.index_select(0, self.sources) * (gates * self.shares[:, None])[:, :, None]
+        sums = source.new_zeros(len(self.incoming.degree), *source.shape[1:])
+        return sums.index_add_(0, self.targets, messages)
 
     def roughness(self, source: Tensor, target: Tensor) -> Tensor:
         """Equation 12: the mean of ‖h(u) − h(v)‖² over edges and patients.

@@ -15,12 +15,12 @@ class RelationalConv(nn.Module):
     It takes and returns one [nodes, patients, width] tensor per layer.
     """
 
-    def __init__(self, width: int, relations: int, *, identity_start: bool) -> None:
+    def __init__(self, width: int, relations: int, *, identity_start: bool, bias: bool = True) -> None:
         super().__init__()
         bound = (3 / width) ** 0.5
         self.root = nn.Parameter(torch.empty(width, width).uniform_(-bound, bound))
         self.weight = nn.Parameter(torch.empty(relations, width, width).uniform_(-bound, bound))
-        self.bias = nn.Parameter(torch.zeros(width))
+        self.bias = nn.Parameter(torch.zeros(width)) if bias else None
         if identity_start:
             # A node starts by keeping its own value, which random mixing would bury.
             nn.init.eye_(self.root)
@@ -40,8 +40,9 @@ class RelationalConv(nn.Module):
         def times(layer: int, weight: Tensor) -> Tensor:
             return states[layer] @ weight if values is None else values[layer] * (states[layer] @ weight)
 
-        # A product and then a sum in place take under half the time of `linear` at this width.
-        updated = [times(layer, self.root).add_(self.bias) for layer in range(len(states))]
+        updated = [times(layer, self.root) for layer in range(len(states))]
+        if self.bias is not None:
+            updated = [each.add_(self.bias) for each in updated]
         for number, (relation, weight) in enumerate(zip(relations, self.weight, strict=True)):
             source, target = relation.source_layer, relation.target_layer
             gate = None if gates is None else gates[number]

@@ -25,13 +25,26 @@ class GcoaNetSettings:
     depth: int = setting(2, "Rounds of message passing.", (0, 4), tries=(1, 3))
     edges: str = setting(
         "all",
-        "Which edges carry messages. Rewired ones keep each node's degree, as a control.",
-        choices=("all", CPG_GENE, MIRNA_GENE, "rewired"),
+        "Which edges carry messages, beside any gene–gene links. Rewired ones keep each node's degree, as a "
+        "control.",
+        choices=("all", CPG_GENE, MIRNA_GENE, "gene-gene", "rewired"),
+    )
+    support: bool = setting(
+        True,
+        "Weight edges by whether the training patients bear them out, and add the gene–gene links that they "
+        "do. The paper weights its edges alike.",
+        former=lambda stored: False,
     )
     activation: str = setting(
         "tanh",
         "What follows each round. Unlike relu, tanh keeps the sign of a value.",
         choices=("tanh", "relu"),
+    )
+    bias: bool = setting(
+        True,
+        "Add a constant in each round, which the paper does not. Over all nodes it outweighs noisy or sparse "
+        "data.",
+        former=lambda stored: True,
     )
     node_identity: bool = setting(
         True, "Give each node its own embedding and attention offset. The paper's nodes share their layer's."

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from core.explain.hubs import centralities
 from core.figures.network import drug_drawing, protein_drawing
 from core.knowledge import gene_sets, interactions, sources
-from core.reporting import findings
+from core.reporting import molecules
 from core.results import biology
 from pages.widgets.catalogue import offer
 from pages.widgets.controls import table_option
@@ -43,7 +44,7 @@ def show_pathways(choice: Choice) -> None:
         return
     options: dict[str, Any] = chosen | {"gene_sets": collection, "genome": genome}
     terms = remembered("pathways", options, lambda: biology.pathways(**options))
-    finding(findings.pathways(terms))
+    finding(molecules.pathways(terms))
     if len(terms):
         chart(cluster_bars(terms), "pathways", "The best term of each cluster")
         colour = st.radio("Colour the terms by", ["cluster", "p-value"], horizontal=True)
@@ -56,9 +57,9 @@ def show_pathways(choice: Choice) -> None:
             terms, "pathways", numbers("%.1e", "p", "q") | numbers("%.1f", "enrichment") | {"markers": None}
         )
     st.caption(
-        "A set is listed if it holds at least 3 markers and 1.5 times as many as chance would give, with p < "
-        "0.01; q allows for the number of sets tested. Sets that hold much the same markers form a cluster. "
-        f"{HYPOTHESES}"
+        "High and low markers are tested apart. A set is listed if it holds at least 3 markers and 1.5 times "
+        "as many as chance would give, with p < 0.01; q allows for the number of sets tested. Sets that hold "
+        f"much the same markers form a cluster. {HYPOTHESES}"
     )
 
 
@@ -74,15 +75,15 @@ def show_hubs(choice: Choice) -> None:
             else 0
         )
     links = remembered(
-        "links", (genes, network, threshold), lambda: interactions.protein_links(genes, network, threshold)
+        "links",
+        (genes, network, threshold),
+        lambda: interactions.protein_links(list(genes), network, threshold),
     )
     if links.empty:
         st.info("No two of these markers are linked in this network. Take more markers, or a wider network.")
         return
-    central = centralities(links)
-    hubs = central.loc[central["hub"], "gene"].tolist()
-    led = f" The hubs are {', '.join(hubs)}." if hubs else ""
-    finding(f"{len(central)} of the {len(genes)} marker genes have a known partner among the others.{led}")
+    central = centralities(links, genes)
+    finding(molecules.hubs(central, len(genes)))
     chart(
         protein_drawing(links, central).figure(),
         "proteins",
@@ -100,21 +101,21 @@ def show_hubs(choice: Choice) -> None:
             offer("string")
     st.subheader("Drugs that act on the hubs")
     if sources.installed("dgidb"):
-        _drugs(hubs)
+        _drugs(central)
     else:
         offer("dgidb")
     st.caption(HYPOTHESES)
 
 
-def _drugs(hubs: list[str]) -> None:
+def _drugs(central: pd.DataFrame) -> None:
     with st.container(horizontal=True):
         approved = table_option(biology.drugs, "approved")
         antineoplastic = table_option(biology.drugs, "antineoplastic")
-    drugs = interactions.drugs_for(hubs, approved=approved, antineoplastic=antineoplastic)
-    st.markdown(findings.drugs(drugs, hubs))
-    if len(drugs):
-        chart(drug_drawing(drugs).figure(), "drugs", "Hub genes and their best-supported drugs")
-        table(drugs, "drugs")
+    drugs = biology.hub_drugs(central, approved=approved, antineoplastic=antineoplastic)
+    st.markdown(molecules.drugs(drugs, central.loc[central["hub"], "gene"].tolist()))
+    if len(leads := drugs.query("lead").drop(columns="lead")):
+        chart(drug_drawing(leads).figure(), "drugs", "Hub genes and their best-supported drugs")
+        table(leads, "drugs")
 
 
 def _chosen_markers(choice: Choice) -> dict[str, Any]:

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 import pandas as pd
 import streamlit as st
 
+from core.cohort.search import find_features
 from core.explain.biomarkers import METHODS, TOP
 from core.figures import biomarkers as figures
-from core.knowledge.genes import match_genes
 from core.models.registry import entry
-from core.reporting import findings
+from core.reporting import molecules
 from core.results import markers
 from core.runs.folder import Run
 from pages.widgets.display import chart, finding, numbers, table
 from pages.widgets.downloads import download
 from pages.widgets.text import plain
 
-SHOWN, IN_HEAT_MAP = 10, 8
+SHOWN, IN_HEAT_MAP, MOST_PLOTTED = 10, 8, 6
 COLUMNS = {
     **numbers("%.3f", "score", "sd", "log_loss", "f1_drop"),
     **numbers("%+.2f", "level"),
@@ -40,7 +40,7 @@ def show_rankings(choice: Choice) -> None:
     ranked = markers.biomarkers(run, [choice.model], choice.subtype, choice.method)
     layers = {layer: rows for layer in run.layers if len(rows := ranked[ranked["layer"] == layer])}
     strongest = max(layers, key=lambda layer: layers[layer]["score"].head(SHOWN).sum())
-    finding(findings.markers(choice.model, choice.subtype, strongest, layers[strongest]))
+    finding(molecules.markers(choice.model, choice.subtype, strongest, layers[strongest]))
     columns, clicked = st.columns(min(3, len(layers))), []
     for place, (layer, rows) in enumerate(layers.items()):
         with columns[place % len(columns)]:
@@ -59,26 +59,12 @@ def show_rankings(choice: Choice) -> None:
         "the line ± one standard deviation between folds. A feature is :orange[**high**] or :blue[**low**] "
         "in the subtype. Click a bar to see its values."
     )
+    if clicked:
+        show_values(run, pd.DataFrame(clicked))
     if wanted := st.text_input(
-        "Find a marker", placeholder="A symbol, an old symbol or part of a name", width=400
+        "Find a marker", placeholder="A symbol, an alias such as HER2, or a miRNA", width=400
     ).strip():
-        found = _search(ranked, wanted)
-        clicked += [row for _, row in found.head(1).iterrows()]
-        if found.empty:
-            st.info("No feature that this model uses has such a name.")
-        else:
-            table(found, "found", COLUMNS)
-    for number, marker in enumerate(clicked):
-        st.markdown(
-            f"**{plain(marker['symbol'])}** "
-            + plain(f"{marker['name']} ({marker['layer']}, rank {marker['rank']})")
-        )
-        values = run.cohort().layers[marker["layer"]].values[marker["feature"]]
-        chart(
-            figures.value_boxes(values, run.cohort().labels, run.classes),
-            f"values-{number}",
-            "The marker's values by subtype",
-        )
+        _show_found(run, ranked, wanted)
     download(ranked, "biomarkers", "Download the whole ranking")
 
 
@@ -122,7 +108,7 @@ def show_agreement(choice: Choice) -> None:
     )
     ranks = markers.agreement(choice.run, choice.subtype, layer)
     agreed = ranks.index[(ranks <= TOP).all(axis=1)]
-    finding(findings.agreement(agreed.tolist(), ranks.shape[1], TOP))
+    finding(molecules.agreement(agreed.tolist(), ranks.shape[1], TOP))
     chart(figures.rank_grid(ranks), "agreement", "Each marker's rank by model and method")
     st.caption("A number is a rank, and 1 is best. A blank means that the model did not select the feature.")
     download(ranks.reset_index(), "agreement")
@@ -133,10 +119,30 @@ def _choose_layer(run: Run, ranked: pd.DataFrame) -> str:
     return st.selectbox("Layer", layers, key="marker-layer", persist_state="session", width=260)
 
 
-def _search(ranked: pd.DataFrame, wanted: str) -> pd.DataFrame:
-    """The gene of that name first, and then whatever holds the text."""
-    exact = ranked["symbol"].isin(match_genes([wanted])["symbol"])
-    partly = (ranked["feature"] + " " + ranked["symbol"] + " " + ranked["name"]).str.contains(
-        wanted, case=False, regex=False
+def _show_found(run: Run, ranked: pd.DataFrame, wanted: str) -> None:
+    """What bears the name is plotted in each of its layers. What only holds the text is listed."""
+    found = find_features(run.cohort(), wanted)
+    if found.empty:
+        st.info("No feature of this run has such a name.")
+        return
+    found = found.merge(
+        ranked[["layer", "feature", "rank", "score", "stability", "direction", "level"]], how="left"
     )
-    return pd.concat([ranked[rows].sort_values("rank") for rows in (exact, partly & ~exact)])
+    if found["exact"].any():
+        show_values(run, found[found["exact"]].head(MOST_PLOTTED), "found")
+    else:
+        st.info("No feature has just this name. These hold the text.")
+    table(found.drop(columns=["kind", "matched", "exact"]), "found", COLUMNS)
+
+
+def show_values(run: Run, features: pd.DataFrame, key: str = "values") -> None:
+    """Side by side, the values by subtype of rows of `layer, feature, symbol, rank`."""
+    cohort, columns = run.cohort(), st.columns(min(3, len(features)))
+    for number, row in enumerate(features.itertuples()):
+        with columns[number % len(columns)]:
+            rank = "not used by the model" if pd.isna(row.rank) else f"rank {row.rank:.0f}"
+            st.markdown(f"**{plain(row.symbol)}** " + plain(f"({row.layer}, {rank})"))
+            figure = figures.value_boxes(
+                cohort.layers[row.layer].values[row.feature], cohort.labels, run.classes
+            )
+            chart(figure, f"{key}-{number}", "The marker's values by subtype")

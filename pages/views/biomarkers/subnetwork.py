@@ -5,12 +5,12 @@ import zlib
 import streamlit as st
 
 from core.explain.biomarkers import WHOLE_COHORT
-from core.explain.subnetwork import EDGE_METHODS, Subnetwork
+from core.explain.subnetwork import EDGE_METHODS, PAPER, SUPPORTED, Subnetwork
+from core.figures.contrasts import edge_scatter
 from core.figures.drawing import Drawing
 from core.figures.network import network_drawing
-from core.reporting import findings
-from core.results import markers, performance
-from core.results.markers import network_model
+from core.reporting import molecules
+from core.results import performance, subnetworks
 from core.runs.folder import Run
 from pages.widgets import stored
 from pages.widgets.controls import number
@@ -18,29 +18,52 @@ from pages.widgets.display import chart, finding, grid, numbers, table
 from pages.widgets.downloads import download, download_file
 from pages.widgets.text import plain
 
-SUMMARY = numbers("percent", "edge_overlap", "node_overlap", "top_edge_overlap", "best_connected") | numbers(
-    "%.2f", "shift", "null_shift"
+SUMMARY = numbers("percent", "edge_overlap", "node_overlap") | numbers("%.2g", "rewired_regulators", "null_p")
+EDGES = (
+    numbers("%.3f", "score", "sd", "correlation", "partial_correlation")
+    | numbers("percent", "stability")
+    | numbers("%.1e", "q")
 )
-_summary = stored.cached(markers.subnetwork_summary)
+PICTURES = {SUPPORTED: "Supported by the data", PAPER: "As in the paper: the strongest gates"}
+CAPTIONS = {
+    SUPPORTED: (
+        "An edge is drawn if it leads to one of the model's markers, and its ends still correlate, with the "
+        "sign that it implies, once the subtypes and the cohort's leading components are taken out. "
+        "Methylation that rises with its gene is not drawn."
+    ),
+    PAPER: (
+        "These are the edges that the call depends on most, whatever the data say of them. A dashed one is a "
+        "path that the model uses, and no evidence of regulation."
+    ),
+}
+_summary = stored.cached(subnetworks.subnetwork_summary)
 
 
 @stored.cached
 def _drawn(
-    run: Run, subtype: str, budget: int | None, method: str, centre: str
+    run: Run, subtype: str, budget: int | None, method: str, centre: str, picture: str
 ) -> tuple[Subnetwork, Drawing]:
-    found = markers.subnetwork(run, subtype, budget=budget, method=method, centre=centre)
+    found = subnetworks.subnetwork(run, subtype, budget=budget, method=method, centre=centre, picture=picture)
     return found, network_drawing(found)
 
 
 def show_subnetwork(run: Run, subtype: str) -> None:
-    model = network_model(run)
+    model = subnetworks.network_model(run)
     whole = subtype == WHOLE_COHORT
     st.subheader("The subnetworks" if whole else plain(f"The {subtype} subnetwork"), anchor="subnetwork")
     if doubt := performance.doubt(run, model):
         st.warning(f"{doubt}, so no edge is to be trusted.")
     with st.container(horizontal=True):
+        picture = st.selectbox(
+            "Edges",
+            list(PICTURES),
+            format_func=PICTURES.__getitem__,
+            key="picture",
+            persist_state="session",
+            width=320,
+        )
         budget = number(
-            "Edges to show", (5, 200), None, 10, placeholder="The top 1%", key="budget", width=200
+            "Edges to show", (5, 200), None, 10, placeholder="As many as suit", key="budget", width=200
         )
         meaning = (
             "Plain is the slope of the call in a gate on the edge. Integrated adds that up as the gates open."
@@ -49,20 +72,17 @@ def show_subnetwork(run: Run, subtype: str) -> None:
             "Edge importance", EDGE_METHODS, format_func=str.capitalize, help=meaning, width=200
         )
     if whole:
-        table(_summary(run, budget or 0, method), "subnetworks", SUMMARY)
-        st.caption(
-            "Overlap is the share of the smaller one's edges or nodes that two folds' subnetworks have in "
-            "common. Point at a heading for its meaning, and choose a subtype to see its picture."
-        )
+        table(_summary(run, budget or 0, method, picture), "subnetworks", SUMMARY)
+        st.caption("Point at a heading for its meaning, and choose a subtype to see its picture.")
     else:
-        _picture(run, subtype, budget, method)
+        _picture(run, subtype, budget, method, picture)
 
 
-def _picture(run: Run, subtype: str, budget: int | None, method: str) -> None:
-    centres, view = st.session_state.setdefault("centres", {}), (run.id, subtype)
+def _picture(run: Run, subtype: str, budget: int | None, method: str, picture: str) -> None:
+    centres, view = st.session_state.setdefault("centres", {}), (run.id, subtype, picture)
     centre = centres.get(view, "")
-    found, drawing = _drawn(run, subtype, budget, method, centre)
-    finding(findings.network(network_model(run), subtype, found))
+    found, drawing = _drawn(run, subtype, budget, method, centre, picture)
+    finding(molecules.network(subnetworks.network_model(run), subtype, found))
     if centre:
         st.button(
             plain(f"Showing the neighbourhood of {centre}. Back to the subnetwork"),
@@ -71,21 +91,37 @@ def _picture(run: Run, subtype: str, budget: int | None, method: str) -> None:
         )
     # Each centre has a chart of its own, or the click that led to it would be reported again.
     name = f"subnetwork-{zlib.crc32(centre.encode())}" if centre else "subnetwork"
-    point = chart(
-        drawing.figure(), name, "The regulatory edges that matter most to the subtype", clickable=True
-    )
-    if (node := point.get("customdata")) and node[0] != centre and node[0] in found.nodes.index:
-        centres[view] = node[0]
+    point = chart(drawing.figure(), name, "The subtype's markers and the edges between them", clickable=True)
+    kind, clicked = point.get("customdata") or ("", "")
+    if kind == "node" and clicked != centre and found.nodes["degree"].get(clicked):
+        centres[view] = clicked
         st.rerun()
+    if kind == "edge" and int(clicked) < len(found.edges):
+        _show_edge(run, found, int(clicked))
     st.caption(
-        "Edges are known or predicted regulation; the wider one is, the more the call depends on it. The "
-        "best marker genes bring their strongest regulators, and lone pairs are left out. Click a node to "
-        "centre on it, and point at an edge for its source. This is what the model uses: a hypothesis, and "
-        "not proof of regulation."
+        f"{CAPTIONS[picture]} Click a node to centre on it, or the dot on an edge for its source and its "
+        "patients. A correlation is a reason for an experiment, and no proof."
     )
     with st.container(horizontal=True):
         download_file(drawing.svg, "subnetwork.svg", "SVG")
         download(found.edges, "subnetwork", "CSV")
         download_file(found.graphml, "subnetwork.graphml", "GraphML for Cytoscape")
     with st.expander("Edges, their sources and their correlations"):
-        grid(found.edges, numbers("%.3f", "score", "sd", "correlation") | numbers("percent", "stability"))
+        grid(found.edges, EDGES)
+
+
+def _show_edge(run: Run, found: Subnetwork, row: int) -> None:
+    edge = found.edges.iloc[row]
+    names = [edge["source"], edge["target"]]
+    values = subnetworks.edge_values(run, *(found.nodes.loc[name] for name in names))
+    st.markdown(plain(molecules.edge(edge)))
+    views = {"As measured": False, "Less the subtypes and the leading components": True}
+    for column, (heading, left) in zip(st.columns(2), views.items(), strict=True):
+        with column:
+            st.markdown(f"**{heading}**")
+            chart(
+                edge_scatter(values, names, run.classes, left=left),
+                f"edge-{'left' if left else 'values'}",
+                heading,
+            )
+    download(values.reset_index(), "edge")

@@ -120,8 +120,8 @@ def _graph(cohort: Cohort, key: str) -> None:
     edges = cohort.graph.edges
     if edges.empty:
         st.info(
-            "No known edge links these features, so GCOA-Net will pass no messages and have no subnetwork. "
-            "Edges need a layer of mRNA or protein that names genes, and another layer that acts on them."
+            "No edge links one layer to another. That takes a layer of mRNA or protein that names genes, and "
+            "another that acts on them. GCOA-Net can still link genes that interact or lie side by side."
         )
     if cohort.report.stages:
         st.caption("What is left of each layer after each step of building the graph.")

@@ -12,7 +12,7 @@ from core.figures.network import network_drawing
 from core.models.registry import title
 from core.reporting import assays
 from core.results import what_if
-from core.results.markers import network_model
+from core.results.subnetworks import network_model, run_support
 from core.runs.folder import Run
 from core.runs.logits import shown_layers
 from pages.widgets import stored
@@ -129,9 +129,9 @@ def _change(patient: Patient) -> None:
 
 def _subnetwork(run: Run, sample: str, hidden: list[str]) -> None:
     patient = _patient(run, model := network_model(run), sample, hidden)
-    found = patient.subnetwork()
+    found = patient.subnetwork(run_support(run))
     chart(
-        network_drawing(found, "High in this patient").figure(),
+        network_drawing(found, "patient").figure(),
         "own-subnetwork",
         "The edges that matter most to her call",
     )
