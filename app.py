@@ -19,6 +19,7 @@ PAGES = {
     "reliability": "verified",
     "biomarkers": "genetics",
     "what_if": "tune",
+    "panel": "science",
     "predict": "person_search",
 }
 

@@ -1,4 +1,4 @@
-"""Write docs/results.md: `python -m benchmarks.accuracy`. It takes under an hour on two cores."""
+"""Write docs/results.md: `python -m benchmarks.accuracy`. It takes about an hour on two cores."""
 
 import sys
 from collections.abc import Iterable, Mapping
@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from core.cohort.store import save_cohort
 from core.common.wording import with_spread
 from core.evaluation.calibration import pooled_calibration
 from core.evaluation.comparison import LEVEL
@@ -24,7 +25,7 @@ from core.runs.settings import RunSettings
 from core.runs.studies import STUDIES
 from core.worker import control
 
-from . import papers
+from . import papers, subnetworks
 from .shared import markdown
 from .transfer import transfer_rows
 
@@ -152,17 +153,18 @@ def module_rows(run: Run) -> Iterable[dict[str, str]]:
         }
 
 
-def subnetwork_rows(run: Run) -> Iterable[dict[str, object]]:
-    for budget in 0, 200:
-        table = markers.subnetwork_summary(run, budget)
-        edges = markers.subnetwork(run, "HER2-enriched", budget=budget).edges
-        yield {
-            "Edges": f"{table['edges'].mean():.0f}" + " (default)" * (budget == 0),
-            "Edges that two folds share": f"{table['edge_overlap'].mean():.2f}",
-            "Nodes": f"{table['node_overlap'].mean():.2f}",
-            "Classes that beat the degree null": f"{(table['null_p'] < LEVEL).sum()} of {len(table)}",
-            "ERBB2's first regulators": ", ".join(edges.loc[edges["target"] == "ERBB2", "source"].head(3)),
-        }
+def subnetwork_rows(example: Run) -> Iterable[dict[str, object]]:
+    half, others = subnetworks.halves()
+    yield subnetworks.replication_row("The whole cohort", example)
+    trials = {
+        "A random half": half,
+        "That half, regulators shuffled": subnetworks.with_shuffled_regulators(half),
+    }
+    for name, cohort in trials.items():
+        save_cohort(cohort, stored := f"results: {name}")
+        yield subnetworks.replication_row(
+            name, finished_run(name, cohort=stored, models=("gcoanet",)), others
+        )
 
 
 def changes(run: Run) -> pd.DataFrame:
@@ -222,6 +224,7 @@ def main() -> None:
             missing=markdown(missing_layers(breast)),
             markers=markdown(marker_rows(example)),
             subnetworks=markdown(subnetwork_rows(example)),
+            rewiring=markdown(subnetworks.rewiring_rows()),
             modules=markdown(module_rows(example)),
             staging=staging(breast),
             transfer=markdown(transfer_rows(example)),

@@ -13,7 +13,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from core.io.storage import ROOT
 
-PAGES = ("Data", "Runs", "Reliability", "Biomarkers", "What if", "Predict")
+PAGES = ("Data", "Runs", "Reliability", "Biomarkers", "What if", "Panel", "Predict")
 READING_SECONDS = 1
 # Settles once the script has started and ended again. It is set up before the click that starts the script.
 _WATCH = """() => { const app = document.querySelector('[data-testid=stApp]');

@@ -65,5 +65,5 @@ def _refused(run: Run, fit: Fit) -> pd.Series:
     (training, test), objections = run.split(fit), []
     for name, moments in run.load_model(fit).scaler_.moments.items():
         profile = Profile.fit(training.layers[name].values[moments.index])
-        objections.append(profile.objections(test.layers[name].values, name, aligned=False) != "")
+        objections.append(profile.objections(test.layers[name].values, name) != "")
     return pd.concat(objections, axis=1).any(axis=1)

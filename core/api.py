@@ -10,6 +10,8 @@ import plotly.graph_objects as go
 from .cohort.cohort import Cohort
 from .cohort.names import check_cohort_name, delete_cohort, rename_cohort
 from .cohort.store import load_cohort, save_cohort
+from .cohort.swaps import mended
+from .cohort.tables import cohort_table
 from .common.errors import InputError
 from .common.settings import as_tuple
 from .common.wording import listing
@@ -18,15 +20,18 @@ from .evaluation.calls import Calls
 from .evaluation.metrics import fold_scores
 from .figures import biomarkers, comparison, network
 from .figures.contrasts import volcano
+from .figures.panels import size_curve
 from .figures.reliability import reliability_diagram
+from .figures.survival import forest_plot
 from .importing import pipeline
 from .importing.newcomers import read_newcomers
 from .importing.reading import read_sheets
 from .importing.request import ImportRequest, LayerRequest
 from .io.bin import list_bin
 from .reporting import report as reports
-from .results import markers, performance, subnetworks
+from .results import markers, panels, performance, subnetworks
 from .results.contrasts import contrast
+from .results.survival import hazard_ratios
 from .results.tables import export
 from .runs.deleting import delete_run, empty_bin, restore
 from .runs.folder import Run, open_run
@@ -37,11 +42,13 @@ from .worker import control
 __all__ = [
     "delete_cohort",
     "delete_run",
+    "describe",
     "empty_bin",
     "figure",
     "import_cohort",
     "list_bin",
     "load_cohort",
+    "mend",
     "open_run",
     "predict",
     "rename_cohort",
@@ -63,6 +70,18 @@ def import_cohort(name: str, layers: Files, labels: Paths, **options: Any) -> Co
     return cohort
 
 
+def describe(cohort: str, name: str = "layers") -> pd.DataFrame:
+    """A table of `subtyper describe`."""
+    return cohort_table(load_cohort(cohort), name)
+
+
+def mend(cohort: str, name: str, action: str = "swap", samples: Sequence[str] = ()) -> Cohort:
+    """Store a copy of a cohort in which the profiles of the table `swaps` are swapped back or dropped."""
+    found = mended(load_cohort(cohort), action, as_tuple(samples))
+    save_cohort(found, name, replace=False)
+    return found
+
+
 def train(cohort: str, name: str, **settings: Any) -> Run:
     """Train and wait for the end. The settings are the fields of `RunSettings`."""
     return control.train(name, RunSettings(cohort=cohort, **settings))
@@ -76,7 +95,7 @@ def table(run: Run, name: str, **options: Any) -> pd.DataFrame:
 def figure(
     run: Run, name: str, model: str = "", subtype: str = "", layer: str = "", versus: str = ""
 ) -> go.Figure:
-    """One of `folds`, `confusion`, `reliability`, `markers`, `volcano` and `subnetwork`."""
+    """One of `folds`, `confusion`, `reliability`, `markers`, `volcano`, `subnetwork`, `panel`, `hazards`."""
     model = model or default_model(run)
     subtype = subtype or run.classes[0]
     layer = layer or run.layers[0]
@@ -100,6 +119,8 @@ def figure(
         "reliability": diagram,
         "markers": bars,
         "volcano": lambda: volcano(contrast(run, [model], subtype, versus, layer)),
+        "panel": lambda: size_curve(panels.sizes(run)),
+        "hazards": lambda: forest_plot(hazard_ratios(run, model)),
         "subnetwork": lambda: network.network_drawing(subnetworks.subnetwork(run, subtype)).figure(),
     }
     if name not in figures:
@@ -115,15 +136,24 @@ def predict(
     align: bool = False,
     labels: Paths = (),
     label_column: str = "",
+    by_rank: bool = False,
+    batch: str = "",
+    sheet: str | Path = "",
+    sample: str = "",
 ) -> pd.DataFrame:
     """The table of `subtyper predict`. Its `attrs["notes"]` say what was done and what accuracy to expect."""
     from .prediction import scoring, validation  # They need torch.
     from .prediction.predictor import final_predictor
+    from .reporting.patient_sheet import patient_sheet
 
     predictor = final_predictor(run, model or default_model(run))
     sheets = read_sheets(list(map(Path, as_tuple(labels))))
-    cohort = read_newcomers(_requests(layers), predictor.templates, sheets, label_column, own_scale=align)
-    found = scoring.predict(predictor, cohort, align=align)
+    cohort = read_newcomers(
+        _requests(layers), predictor.templates, sheets, label_column, own_scale=align, by_rank=by_rank
+    )
+    found = scoring.predict(predictor, cohort, align=align, by_rank=by_rank, batch=batch)
+    if sheet:
+        Path(sheet).write_text(patient_sheet(found, sample), encoding="utf-8")
     calls, notes = found.calls, [*map(str, cohort.report.notes), *found.notes]
     if sheets:
         calls = validation.with_labels(

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from pages.views.predict.tabs import save, with_file, with_run
+from core.results.unlabelled import has_unlabelled
+from pages.views.predict.tabs import save, unlabelled, with_file, with_run
 from pages.widgets.display import lazy_tabs
 from pages.widgets.sidebar import chosen_run
 from pages.widgets.training import run_state
@@ -14,6 +15,7 @@ lazy_tabs(
     "predict-tab",
     {
         "New patients": lambda: with_run(run),
+        **({"Unlabelled samples": lambda: unlabelled(run)} if has_unlabelled(run) else {}),
         "Save this model": lambda: save(run),
         "Use a saved model": with_file,
     },

@@ -19,7 +19,7 @@ from core.io.storage import ROOT
 from core.models.registry import MAIN_MODELS, MODELS
 from core.reporting import findings
 from core.reporting.tables import leaderboard
-from core.results import markers, performance
+from core.results import markers, performance, subnetworks
 from core.results.training import notes
 from core.runs.create import create_run
 from core.runs.folder import Fit, open_run
@@ -115,7 +115,7 @@ def test_6_training_and_reading_use_no_network(cohort, monkeypatch):
     monkeypatch.setattr(socket, "getaddrinfo", lambda *arguments, **_: attempts.append(arguments))
     run = laid_out(cohort, "offline")
     fill(run, "gcoanet")
-    assert len(markers.subnetwork(run, "A").edges)
+    assert len(subnetworks.subnetwork(run, "A", picture="paper").edges)
     assert not attempts
 
 

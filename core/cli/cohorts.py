@@ -6,10 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from ..cohort import quality
+from ..cohort import quality, swaps
 from ..cohort.cohort import Cohort
 from ..cohort.names import check_cohort_name, cohort_names, named_ids, rename_cohort
 from ..cohort.store import cohort_id, load_cohort, save_cohort
+from ..cohort.tables import TABLES
 from ..common.errors import InputError
 from ..common.settings import settings_of
 from ..common.wording import listing
@@ -21,17 +22,6 @@ from ..knowledge import sources
 from ..knowledge.targets import DATABASES, SHIPPED
 from ..runs.folder import cohort_users
 from .shared import Commands, add_settings, command, flag, given_settings, pair, repeated, say, show
-
-TABLES = {
-    "layers": quality.layer_summary,
-    "report": lambda cohort: cohort.report.table(),
-    "names": lambda cohort: cohort.report.names_table(),
-    "stages": lambda cohort: cohort.report.stage_table(),
-    "overlap": quality.overlap,
-    "warnings": lambda cohort: pd.DataFrame({"warning": quality.warnings(cohort)}),
-    "samples": lambda cohort: cohort.samples.reset_index(),
-    "edges": lambda cohort: cohort.graph.edges,
-}
 
 
 def add_commands(commands: Commands) -> None:
@@ -49,6 +39,10 @@ def add_commands(commands: Commands) -> None:
     command(commands, "rename-cohort", _rename, "give a cohort another name", "cohort", "name")
     describe = command(commands, "describe", _describe, "print a table about a cohort as CSV", "cohort")
     describe.add_argument("table", nargs="?", default="layers", choices=TABLES)
+    mend = command(commands, "mend", _mend, "copy a cohort, with its swapped profiles put right", "cohort")
+    mend.add_argument("--name", required=True, help="a name for the new cohort")
+    mend.add_argument("--action", default="swap", choices=swaps.ACTIONS, help="give them back, or drop them")
+    repeated(mend, "sample", "SAMPLE", "only the profiles of these samples")
     command(commands, "catalogue", _catalogue, "list the cohorts and knowledge that can be downloaded")
     download = command(commands, "download", _download, "fetch and import an entry of the catalogue", "name")
     repeated(download, "from", "FILE", "files, or their folder, that you fetched yourself", dest="files")
@@ -124,7 +118,16 @@ def _rename(options: argparse.Namespace) -> None:
 
 
 def _describe(options: argparse.Namespace) -> None:
-    show(TABLES[options.table](load_cohort(options.cohort)))
+    show(TABLES[options.table](cohort := load_cohort(options.cohort)))
+    if options.table == "swaps":
+        say(swaps.verdict(cohort))
+
+
+def _mend(options: argparse.Namespace) -> None:
+    name = check_cohort_name(options.name)
+    cohort = swaps.mended(load_cohort(options.cohort), options.action, options.sample)
+    save_cohort(cohort, name, replace=False)
+    _introduce(cohort, name)
 
 
 def _catalogue(options: argparse.Namespace) -> None:

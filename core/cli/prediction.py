@@ -29,6 +29,14 @@ def add_commands(commands: Commands) -> None:
         "--align", action="store_true", help="standardise a cohort from another platform to the training one"
     )
     score.add_argument(
+        "--by-rank", action="store_true", help="call each patient from another platform by her own ranks"
+    )
+    score.add_argument("--batch", default="", help="the training batch that these samples were measured in")
+    score.add_argument(
+        "--sheet", type=Path, metavar="FILE", help="write one patient's printable page, as HTML"
+    )
+    score.add_argument("--sample", default="", help="whose page, if the files hold several patients")
+    score.add_argument(
         "--level", type=float, default=LEVEL, help="of the prediction sets (default: %(default)s)"
     )
     repeated(score, "labels", "FILE", "known classes, to validate the calls against")
@@ -56,7 +64,12 @@ def _predict(options: argparse.Namespace) -> None:
     )
     predictor = _predictor(options)
     cohort = read_newcomers(
-        requests, predictor.templates, sheets, options.label_column, own_scale=options.align
+        requests,
+        predictor.templates,
+        sheets,
+        options.label_column,
+        own_scale=options.align,
+        by_rank=options.by_rank,
     )
     classes = predictor.model.classes_.tolist()
     matches = validation.match_classes(
@@ -64,7 +77,18 @@ def _predict(options: argparse.Namespace) -> None:
     )
     for note in cohort.report.notes:
         say(str(note))
-    found = scoring.predict(predictor, cohort, align=options.align, level=options.level)
+    found = scoring.predict(
+        predictor,
+        cohort,
+        align=options.align,
+        by_rank=options.by_rank,
+        batch=options.batch,
+        level=options.level,
+    )
+    if options.sheet:
+        from ..reporting.patient_sheet import patient_sheet  # Plotly is slow to load.
+
+        _write(options.sheet, patient_sheet(found, options.sample).encode())
     calls = found.calls
     for line in (*found.notes, scoring.headline(calls)):
         say(line)
@@ -88,11 +112,15 @@ def _save(options: argparse.Namespace) -> None:
     predictor = final_predictor(run, options.model or default_model(run))
     if (notice := privacy_notice(predictor.name)) and not options.with_patient_data:
         raise InputError(f"{notice} To save it, add --with-patient-data.")
-    if options.output.exists():
-        raise InputError(f"There is already a file {options.output}. Choose another name, or remove it.")
-    with atomically(options.output) as draft:
-        draft.write_bytes(to_bytes(predictor))
+    _write(options.output, to_bytes(predictor))
     say(f"The model is in {options.output}. Give that file to `subtyper predict` in place of a run.")
+
+
+def _write(path: Path, content: bytes) -> None:
+    if path.exists():
+        raise InputError(f"There is already a file {path}. Choose another name, or remove it.")
+    with atomically(path) as draft:
+        draft.write_bytes(content)
 
 
 def _predictor(options: argparse.Namespace) -> Predictor:

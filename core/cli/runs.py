@@ -12,6 +12,7 @@ import pandas as pd
 from ..cohort.restriction import split_names
 from ..common.errors import InputError
 from ..common.settings import settings_of
+from ..importing.request import names_in
 from ..io.files import read_text
 from ..models.registry import MAIN_MODELS, MODELS, PRESETS, model_settings
 from ..results import performance
@@ -46,6 +47,7 @@ def add_commands(commands: Commands) -> None:
     )
     repeated(train, "site", "VALUE", "test only these values of the held-out column")
     repeated(train, "layer", "LAYER", "learn only from these layers")
+    repeated(train, "clinical", "COLUMN", "learn from these columns of the labels too, as a further layer")
     train.add_argument("--genes", type=Path, metavar="FILE", help="learn only from the genes in this list")
     train.add_argument("--without-genes", type=Path, metavar="FILE", help="leave the genes in this list out")
     train.add_argument(
@@ -83,6 +85,7 @@ def _train(options: argparse.Namespace) -> None:
         "holdout": options.holdout,
         "sites": tuple(options.site),
         "layers": tuple(options.layer),
+        "clinical": tuple(name for text in options.clinical for name in names_in(text).values()),
         "study": options.study,
     }
     given: dict[str, Any] = (
@@ -141,6 +144,8 @@ def _follow(run: Run) -> None:
         from ..reporting.findings import chance  # Plotly is slow to load.
 
         say(chance(performance.predictions(run, shuffled)))
+    for caveat in performance.caveats(run):
+        say(f"Warning: {caveat}")
     show(performance.metrics(run))
 
 

@@ -6,6 +6,7 @@ import sys
 from ..common.errors import InputError
 from ..evaluation.metrics import METRICS
 from ..results.comparing import comparisons
+from ..results.performance import caveats
 from ..results.subnetworks import subnetwork
 from ..results.tables import TABLES, all_options, export
 from ..runs.folder import Run, open_run
@@ -40,6 +41,8 @@ def _export(options: argparse.Namespace) -> None:
         say(f"Note: these models have not finished and are left out: {', '.join(unfinished)}.")
     if run.settings.shuffle_labels:
         say("Note: this run is a negative control, trained and tested on shuffled labels.")
+    for caveat in caveats(run):
+        say(f"Warning: {caveat}")
     show(table)
 
 
@@ -61,4 +64,8 @@ def _draw(run: Run, options: argparse.Namespace) -> None:
 
 
 def _compare(options: argparse.Namespace) -> None:
-    show(comparisons([open_run(name) for name in dict.fromkeys(options.runs)], options.metric, options.model))
+    runs = [open_run(name) for name in dict.fromkeys(options.runs)]
+    for run in runs:
+        for caveat in caveats(run):
+            say(f"Warning, for '{run.name}': {caveat}")
+    show(comparisons(runs, options.metric, options.model))

@@ -62,6 +62,17 @@ class Cohort:
     def classes(self) -> list[str]:
         return sorted(self.labels.dropna().unique())
 
+    @property
+    def batches(self) -> pd.Series:
+        """Each sample's batch as text. It is missing where there is none."""
+        if "batch" not in self.roles:
+            return pd.Series(None, self.ids, dtype="str")
+        return self.samples[self.roles["batch"]].astype("str")
+
+    def without_batches(self) -> Self:
+        """As if no column had been chosen as the batch."""
+        return replace(self, roles={role: name for role, name in self.roles.items() if role != "batch"})
+
     def presence(self) -> pd.DataFrame:
         """Samples × layers: whether the sample was measured in the layer."""
         present = {name: _among(self.ids, layer.values.index) for name, layer in self.layers.items()}

@@ -1,12 +1,16 @@
 """What to look at in a cohort before training on it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
 from ..common.wording import counted, listing
 from ..kinds import KINDS
+from .batches import batch_shifts, inseparable, without_shifts
 from .cohort import Cohort, Layer
+from .components import explaining_columns
 from .copies import COPIES, standard_scores
 
 SMALL_CLASS = 10
@@ -77,6 +81,12 @@ def components(layer: Layer) -> tuple[pd.DataFrame, np.ndarray]:
     return points, variances[:-3:-1] / (variances.sum() or 1)
 
 
+def without_batch_shifts(cohort: Cohort, name: str) -> Layer:
+    """A layer less its batches' shifts, as the whole cohort estimates them. It is only for looking at."""
+    layer = cohort.layers[name]
+    return replace(layer, values=without_shifts(layer.values, cohort.batches, batch_shifts(cohort, name)))
+
+
 def confounding(labels: pd.Series, batches: pd.Series) -> tuple[float, float]:
     """Cramér's V with Bergsma's correction for small samples, and the chi-squared test's p-value."""
     counts = pd.crosstab(labels, batches).to_numpy()
@@ -95,11 +105,19 @@ def warnings(cohort: Cohort) -> list[str]:
     found = [f"{note.sentence} Check for a mix-up." for note in cohort.report.notes if note.subject == COPIES]
     if batch := cohort.roles.get("batch"):
         strength, chance = confounding(cohort.labels, cohort.samples[batch])
-        if strength >= CONFOUNDED and chance < SIGNIFICANT:
+        if hopeless := inseparable(cohort):
+            found.append(hopeless)
+        elif strength >= CONFOUNDED and chance < SIGNIFICANT:
             found.append(
                 f"Class and '{batch}' are confounded (Cramér's V {strength:.2f}), so a model may learn the "
                 f"batch in place of the biology. Hold out by '{batch}' to see whether it does."
             )
+    else:
+        found += [
+            f"The column '{row.column}' explains {row.explained:.0%} of a leading component of "
+            f"'{row.layer}', beyond the classes. If it is a batch, import again with it as the batch column."
+            for row in explaining_columns(cohort).head(3).itertuples()
+        ]
     for layer, measured in cohort.presence().items():
         strength, chance = confounding(cohort.labels, measured)
         if strength >= CONFOUNDED and chance < SIGNIFICANT:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..common.errors import InputError
 from ..common.wording import counted, listing
+from ..kinds.clinical import CLINICAL
 from ..kinds.methylation import CPG_GENE
 from ..kinds.mirna import MIRNA
 from ..knowledge.genes import match_genes
@@ -31,7 +32,7 @@ def allowed_features(
     for names, keeping in (keep, True), (leave, False):
         if not names:
             continue
-        listed, unknown = _listed(nodes, graph.edges, names)
+        listed, unknown = listed_nodes(nodes, graph.edges, names)
         if not listed.any():
             raise InputError(f"No gene of the list is measured in these layers. It has {listing(names)}.")
         if unknown:
@@ -41,6 +42,7 @@ def allowed_features(
             )
         mirna = nodes["kind"] == MIRNA.name
         allowed &= listed | (mirna & ~listed[mirna].any()) if keeping else ~listed
+    allowed |= nodes["kind"] == CLINICAL.name
     counts = allowed.groupby(nodes["layer"], sort=False).agg(["sum", "size"])
     notes += [
         f"The gene list leaves {kept:,} of the {size:,} features of '{layer}'."
@@ -51,7 +53,9 @@ def allowed_features(
     return nodes.loc[allowed, ["layer", "feature"]], notes
 
 
-def _listed(nodes: pd.DataFrame, edges: pd.DataFrame, names: Sequence[str]) -> tuple[pd.Series, list[str]]:
+def listed_nodes(
+    nodes: pd.DataFrame, edges: pd.DataFrame, names: Sequence[str]
+) -> tuple[pd.Series, list[str]]:
     """Whether each node is named, and the names that match none."""
     rows, mirnas = nodes.reset_index(names="row"), nodes.loc[nodes["kind"] == MIRNA.name, "feature"].tolist()
     asked = pd.DataFrame({"asked": pd.Series(list(names), dtype="str")})

@@ -14,6 +14,7 @@ from scipy.special import stdtr, stdtrit
 from ..common.statistics import q_values
 from ..kinds import REGULATED, RELATIONS
 from ..knowledge.gene_links import gene_links
+from .batches import within_classes
 from .cohort import Cohort
 from .graph import EDGE_KEY, PriorGraph
 
@@ -105,12 +106,7 @@ def sign_of(relation: str) -> int:
 
 def _standardised(values: pd.DataFrame, classes: np.ndarray) -> np.ndarray:
     """Each value's distance from its class's mean, in standard deviations. A gap is at that mean."""
-    array = values.to_numpy(dtype=np.float32, copy=True)
-    gaps = np.isnan(array)
-    array[gaps] = 0
-    counts = classes.T @ (~gaps).astype(np.float32)
-    array -= classes @ (classes.T @ array / counts.clip(min=1))
-    array[gaps] = 0
+    array = within_classes(values.to_numpy(dtype=np.float32), classes)
     spread = np.sqrt(np.einsum("ij,ij->j", array, array) / max(1, len(array)))
     # What rounding leaves of a constant is no variation.
     array *= np.where(spread > 1e-4, 1 / spread.clip(min=1e-4), 0)

@@ -10,23 +10,39 @@ from ..common.statistics import q_values
 LEAST_VARIANCE = 1e-5
 
 
-def compare_groups(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+def compare_groups(
+    first: pd.DataFrame, second: pd.DataFrame, batches: pd.Series | None = None
+) -> pd.DataFrame:
     """Rows of `feature, effect, low, high, auroc, p, q, n, n_versus`, from two [patients, features] tables.
 
-    Gaps are left out. A feature that one group lacks altogether is not tested.
+    Gaps are left out. With `batches`, one for each row of both tables, the groups are compared within them.
+    A feature is not tested unless some batch has it in both groups.
     """
-    (count, mean, squares), (other_count, other_mean, other_squares) = map(_moments, (first, second))
-    tested = (count > 0) & (other_count > 0)
-    degrees = np.where(tested, count + other_count - 2, 0)
-    variances = np.where(degrees > 0, (squares + other_squares) / degrees.clip(min=1), 0)
+    both, in_first = pd.concat([first, second]), np.arange(len(first) + len(second)) < len(first)
+    values, codes = (
+        both.to_numpy(dtype=float),
+        np.zeros(len(both)) if batches is None else pd.factorize(batches)[0],
+    )
+    # Sums over the batches, of the deviations of the value (y) and the group (x) from their batch's means.
+    xx, xy, yy, degrees = np.zeros((4, values.shape[1]))
+    for code in np.unique(codes):
+        (ours, mean, squares), (theirs, other_mean, other_squares) = (
+            _moments(values[(codes == code) & side]) for side in (in_first, ~in_first)
+        )
+        weight = ours * theirs / (ours + theirs).clip(min=1)
+        xx, xy = xx + weight, xy + weight * (mean - other_mean)
+        yy = yy + squares + other_squares + weight * (mean - other_mean) ** 2
+        degrees = degrees + (ours + theirs - 1).clip(min=0)
+    tested, count, other_count = xx > 0, first.count().to_numpy(), second.count().to_numpy()
+    effect, degrees = xy / np.where(tested, xx, np.nan), np.where(tested, degrees - 1, 0)
+    variances = np.where(degrees > 0, (yy - effect * xy).clip(min=0) / degrees.clip(min=1), 0)
     variances, degrees = moderated(variances, degrees)
-    error = np.sqrt(variances * (1 / count.clip(min=1) + 1 / other_count.clip(min=1)))
-    effect = np.where(tested, mean - other_mean, np.nan)
+    error = np.sqrt(variances / np.where(tested, xx, np.nan))
     reach = error * stdtrit(degrees, 0.975)
     p = 2 * stdtr(degrees, -np.abs(effect) / error.clip(min=1e-30))
     q = np.full(len(p), np.nan)
     q[~np.isnan(p)] = q_values(p[~np.isnan(p)])
-    ranks = pd.concat([first, second]).rank().to_numpy()[: len(first)]
+    ranks = both.rank().to_numpy()[: len(first)]
     wins = np.nansum(ranks, axis=0) - count * (count + 1) / 2
     return pd.DataFrame(
         {
@@ -34,7 +50,7 @@ def compare_groups(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
             "effect": effect,
             "low": effect - reach,
             "high": effect + reach,
-            "auroc": np.where(tested, wins / (count * other_count).clip(min=1), np.nan),
+            "auroc": wins / np.where(count * other_count, count * other_count, np.nan),
             "p": p,
             "q": q,
             "n": count,
@@ -67,9 +83,8 @@ def _inverse_trigamma(value: float) -> float:
     return float(root)
 
 
-def _moments(values: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _moments(array: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each feature's count, mean and sum of squared deviations."""
-    array = values.to_numpy(dtype=float)
     count = (~np.isnan(array)).sum(axis=0)
     mean = np.nansum(array, axis=0) / count.clip(min=1)
     return count, mean, np.nansum((array - mean) ** 2, axis=0)

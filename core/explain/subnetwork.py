@@ -144,12 +144,12 @@ class ClassGraph:
         return {
             "nodes": len(degree),
             "edges": len(kept),
-            "supported_edges": int(self.edges["supported"].iloc[kept].sum()),
             "hubs": ", ".join(degree.index[degree >= HUB_DEGREE]),
             "edge_overlap": overlap([set(fold) for fold in folds]) if len(kept) else np.nan,
             "node_overlap": overlap([set(self.ends[:, fold].ravel()) for fold in folds])
             if len(kept)
             else np.nan,
+            "supported_edges": int(self.edges["supported"].iloc[kept].sum()),
         }
 
     def _regulation(self, scores: np.ndarray) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Tables' columns in plain words, for the pages and the report. Downloads keep the short names."""
 
+from ..cohort.table_one import CLASS
 from ..evaluation.calls import PROBABILITY
 from ..evaluation.metrics import METRICS
 
@@ -53,6 +54,16 @@ _COLUMNS = {
     "n": ("Patients", "Those of the class who have a value."),
     "n_versus": ("Others", "Those of the other group who have a value."),
     "rank": ("Rank", "Its place among the model's markers of this class and layer. The best is 1."),
+    "stand_ins": ("Stand-ins", "Features of the same layer that rise and fall with it, or against it."),
+    "matches": ("Fits better", "The patient whose other layer this profile fits."),
+    "against": ("Judged by", "The layer that it was compared with."),
+    "margin": ("Log odds", "How much better it fits her than its own patient. 7 is about a thousand to one."),
+    "hazard_ratio": ("Hazard ratio", "The rate of the event against the reference's. Above 1 is worse."),
+    "proportional_p": (
+        "p for a change with time",
+        "Below 0.05, one hazard ratio does not describe all times.",
+    ),
+    "largest_class": ("Largest class", "What always naming the batch's commonest class would get."),
     "settled": ("Sure and right", "Of similar patients, the share who had a sure and right call with it."),
     "right": ("Right with it", None),
     "right_now": ("Right without", None),
@@ -65,6 +76,8 @@ def heading(column: str) -> str:
     """A column's name in plain words."""
     if column.startswith(PROBABILITY):
         return column.removeprefix(PROBABILITY)
+    if column.startswith(CLASS):
+        return column.removeprefix(CLASS)
     if column in _COLUMNS:
         return _COLUMNS[column][0]
     return column.replace("_", " ").capitalize() if column.islower() else column

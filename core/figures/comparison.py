@@ -11,7 +11,6 @@ from ..evaluation.calls import Calls
 from ..evaluation.comparison import LEVEL
 from ..evaluation.metrics import METRICS
 from ..models.registry import title
-from .columns import heading
 from .style import GREY, HIGH, class_colour, legend_below_curves, model_colour, named_ticks, new_figure, text
 
 MOST_LEVEL_LABELS = 5
@@ -44,21 +43,6 @@ def class_curves(curves: pd.DataFrame, classes: Sequence[str], *, roc: bool) -> 
         figure.add_scatter(x=rows[x], y=rows[y], mode="lines", name=text(name), line=line)
     legend_below_curves(figure, right=roc)
     return figure.update_xaxes(range=[-0.02, 1.02]).update_yaxes(range=[0, 1.02])
-
-
-def survival_curves(curves: pd.DataFrame, classes: Sequence[str], time: str) -> go.Figure:
-    figure = new_figure(x=text(heading(time)), y="Share without the event", height=440)
-    for name, rows in curves.groupby("group"):
-        figure.add_scatter(
-            x=[0, *rows["time"]],
-            y=[1, *rows["survival"]],
-            mode="lines",
-            name=f"{text(name)} (n={rows['at_risk'].max():,})",
-            line={"color": class_colour(name, classes), "shape": "hv"},
-            text=["", *(f"± {row.sd:.0%}, {row.at_risk:,} still followed" for row in rows.itertuples())],
-            hovertemplate="%{y:.0%} %{text}",
-        )
-    return figure.update_yaxes(tickformat=".0%", range=[0, 1.02])
 
 
 def fold_plot(scores: pd.DataFrame, metric: str) -> go.Figure:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..cohort.clinical import encoded
 from ..cohort.cohort import Cohort, Layer, make_cohort
 from ..cohort.graph import PriorGraph
 from ..cohort.report import Report
@@ -18,7 +19,7 @@ from ..kinds import KINDS
 from ..kinds.kind import Kind
 from ..kinds.protein import PROTEIN, PROTEIN_GROUP
 from .grid import Grid, Sheet
-from .reading import read_layer
+from .reading import read_layer, read_sheets
 from .request import AUTO, FEATURES_IN_ROWS, SAMPLES_IN_ROWS, LayerRequest
 from .steps import labels, scales
 from .steps.feature_names import ENTREZ, PROBES, numbers_are
@@ -47,22 +48,29 @@ def read_newcomers(
     label_column: str = "",
     *,
     own_scale: bool = False,
+    by_rank: bool = False,
     read: Callable[[LayerRequest], Grid] = read_layer,
 ) -> Cohort:
     """Each layer has the template's features that its file holds, and has been through the template's recipe.
 
-    With `own_scale` the files are from another platform, so their scale is worked out afresh.
+    With `own_scale` the files are from another platform, so their scale is worked out afresh. With `by_rank`
+    it does not matter, since no change of scale changes a rank.
     """
     report, known, names = Report(), possible_ids(sheets), {name.casefold(): name for name in templates}
     if unknown := [request.name for request in requests if request.name.casefold() not in names]:
         raise InputError(
             f"The model has no layer {listing(unknown)}. Its layers are {listing(templates, 20)}."
         )
-    asked, matrices = {}, {}
+    asked, matrices, clinical = {}, {}, {}
     for request in requests:
         check_settings(request)
         name = names[request.name.casefold()]
+        if "columns" in templates[name].recipe:
+            clinical[name] = request
+            continue
         asked[name] = replace(request, name=name, alone=True)
+        if by_rank and request.scale == AUTO and KINDS[templates[name].kind].levels:
+            asked[name] = replace(asked[name], scale="as-is")
         matrices[name] = _matrix(
             read(asked[name]), asked[name], templates[name], known, len(requests), report
         )
@@ -79,9 +87,18 @@ def read_newcomers(
     if len(layers) > 1 and len(ids) == sum(len(layer.values) for layer in layers.values()):
         shown = "; ".join(f"'{name}' has {listing(layer.values.index, 2)}" for name, layer in layers.items())
         report.add("unmatched", "samples", f"No sample is in two layers, so each is called from one: {shown}")
+    shown = f"the measurements have {listing(samples.index, 3)}"
+    measured = {key: sample for key, (sample, _) in ids.items()}
+    for name, request in clinical.items():
+        if not measured:
+            raise InputError(f"The layer '{name}' is matched to the samples of another layer. Give one too.")
+        cells = join_sheets(read_sheets(request.files, request.part), measured, shown, report).cells
+        recipe = templates[name].recipe
+        layers[name] = Layer(
+            templates[name].kind, encoded(cells.set_axis(samples.index), recipe["columns"], report), recipe
+        )
     if sheets:
-        shown = f"the measurements have {listing(samples.index, 3)}"
-        joined = join_sheets(sheets, {key: sample for key, (sample, _) in ids.items()}, shown, report)
+        joined = join_sheets(sheets, measured, shown, report)
         column = labels.label_column(joined.cells, label_column)
         if conflicts := joined.conflicts.get(column):
             raise InputError(

@@ -11,6 +11,7 @@ from .parsing.workbook import keeping_workbooks
 from .proposals import spelt_out
 from .reading import read_layer, read_sheets, same_table
 from .request import ImportRequest, LayerRequest
+from .steps.clinical_layer import add_clinical_layer
 from .steps.graph import link_features
 from .steps.layers import build_layers
 from .steps.matching import Matched, match_samples
@@ -58,4 +59,5 @@ def finish(matched: Matched, request: ImportRequest) -> Cohort:
     layers = {name: each.layer for name, each in built.items()}
     samples["patient"] = find_patients(samples, roles, layers, request, report)
     graph = link_features(built, read_sheets(request.edges), request, report)
-    return keep_copies_together(make_cohort(layers, samples, report, graph, roles))
+    cohort = keep_copies_together(make_cohort(layers, samples, report, graph, roles))
+    return add_clinical_layer(cohort, request) if request.clinical else cohort

@@ -103,6 +103,7 @@ class ImportRequest:
     )
     promoters: str = setting(ANNOTATIONS[0], "Whose transcript starts define promoters.", choices=ANNOTATIONS)
     sample_column: str = setting("", "The column of the labels that holds the samples' ids.")
+    clinical: str = setting("", "Columns of the labels that make a layer of their own, separated by commas.")
     label_like: str = setting(
         ASK, "What to do with a feature that all but equals the label.", choices=(ASK, "drop", "keep")
     )

@@ -2,7 +2,7 @@
 
 import re
 
-from . import copy_number, methylation, mirna, mrna, mutation, other, protein
+from . import clinical, copy_number, methylation, mirna, mrna, mutation, other, protein
 
 KINDS = {
     kind.name: kind
@@ -14,6 +14,7 @@ KINDS = {
         mutation.MUTATION,
         copy_number.COPY_NUMBER,
         other.OTHER,
+        clinical.CLINICAL,
     )
 }
 

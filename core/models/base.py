@@ -134,6 +134,10 @@ class Model(BaseEstimator, ABC):
         """[patients, layers] attention or confidence, for a model that has them."""
         return None
 
+    def own_tables(self, test: Cohort | None) -> dict[str, pd.DataFrame]:
+        """Further tables for a run to store, straight after fitting. A final model has no test patients."""
+        return {}
+
     def inputs(self, cohort: Cohort) -> Inputs:
         """The cohort as this model sees it."""
         if not hasattr(self, "temperatures_"):
@@ -160,14 +164,17 @@ class Model(BaseEstimator, ABC):
             "parameters": self.get_params(),
             "classes": self.classes_.tolist(),
             "features": {name: table.index.tolist() for name, table in self.scaler_.moments.items()},
+            "batches": {name: table.columns.tolist() for name, table in self.scaler_.shifts.items()},
             "training": self.training_ids_.tolist(),
             "temperatures": {subset_key(subset): value for subset, value in self.temperatures_.items()},
             "notes": self.notes_,
         }
         write_json(folder / "model.json", description)
-        moments = {
-            f"scaler.{number}": table.to_numpy() for number, table in enumerate(self.scaler_.moments.values())
-        }
+        moments = {}
+        for number, (layer, table) in enumerate(self.scaler_.moments.items()):
+            moments[f"scaler.{number}"] = table.to_numpy()
+            if layer in self.scaler_.shifts:
+                moments[f"shifts.{number}"] = self.scaler_.shifts[layer].loc[table.index].to_numpy()
         arrays = {name: np.asarray(array, order="C") for name, array in (moments | self._weights()).items()}
         (folder / "weights.safetensors").write_bytes(save(arrays))
 
@@ -184,12 +191,12 @@ class Model(BaseEstimator, ABC):
         model.temperatures_ = {
             tuple(json.loads(key)): value for key, value in description["temperatures"].items()
         }
-        model.scaler_ = Scaler(
-            {
-                name: pd.DataFrame(arrays.pop(f"scaler.{number}"), features, ["mean", "sd"])
-                for number, (name, features) in enumerate(description["features"].items())
-            }
-        )
+        moments, shifts = {}, {}
+        for number, (name, features) in enumerate(description["features"].items()):
+            moments[name] = pd.DataFrame(arrays.pop(f"scaler.{number}"), features, ["mean", "sd"])
+            if batches := description.get("batches", {}).get(name):
+                shifts[name] = pd.DataFrame(arrays.pop(f"shifts.{number}"), features, batches)
+        model.scaler_ = Scaler(moments, shifts)
         model._restore(arrays, cohort.take(model.training_ids_))
         return model
 

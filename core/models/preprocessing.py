@@ -1,12 +1,13 @@
 """Standardising and choosing features, learnt from training patients alone."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from ..cohort.batches import batch_shifts, without_shifts
 from ..cohort.cohort import Cohort
 from ..common.errors import InputError
 from ..common.wording import listing
@@ -51,18 +52,24 @@ class Inputs:
 
 @dataclass(frozen=True, eq=False)
 class Scaler:
-    """For each layer in use, a table of the `mean` and `sd` of each feature in use."""
+    """For each layer in use, a table of the `mean` and `sd` of each feature in use.
+
+    A layer whose batches are corrected has features × batches `shifts`, which are taken off first.
+    """
 
     moments: Mapping[str, pd.DataFrame]
+    shifts: Mapping[str, pd.DataFrame] = field(default_factory=dict)
 
     @classmethod
     def fit(cls, cohort: Cohort) -> Self:
         """Learn the moments, leaving out constant features and layers that hardly anyone has."""
-        moments = {}
+        moments, shifts = {}, {}
         for name in sorted(cohort.layers):
             values = cohort.layers[name].values
             varies = values.max() > values.min()
             if len(values) >= FEWEST_SAMPLES and varies.any():
+                if "batch" in cohort.roles and (found := batch_shifts(cohort, name)).size:
+                    values, shifts[name] = without_shifts(values, cohort.batches, found), found
                 table = pd.DataFrame({"mean": values.mean(), "sd": values.std(ddof=0)})
                 table = table[varies & (table["sd"] > 0)].sort_index()
                 moments[name] = table.assign(
@@ -72,7 +79,7 @@ class Scaler:
             raise InputError(
                 f"No layer has {FEWEST_SAMPLES} training samples and a feature that varies among them."
             )
-        return cls(moments)
+        return cls(moments, shifts)
 
     @property
     def layers(self) -> list[str]:
@@ -84,9 +91,20 @@ class Scaler:
         return [len(table) for table in self.moments.values()]
 
     def keep(self, columns: Sequence[np.ndarray]) -> Self:
-        """A scaler for just these column numbers of each layer."""
+        """A scaler for just these column numbers of each layer. A layer with none is left out."""
         pairs = zip(self.moments.items(), columns, strict=True)
-        return replace(self, moments={name: table.iloc[np.sort(kept)] for (name, table), kept in pairs})
+        moments = {name: table.iloc[np.sort(kept)] for (name, table), kept in pairs if len(kept)}
+        shifts = {name: table for name, table in self.shifts.items() if name in moments}
+        return replace(self, moments=moments, shifts=shifts)
+
+    def corrected(self, cohort: Cohort, layer: str) -> pd.DataFrame:
+        """The layer's features that are in use, less the shift of each sample's batch."""
+        values, features = cohort.layers[layer].values, self.moments[layer].index
+        if ((columns := values.columns.get_indexer(features)) < 0).any():
+            absent = listing(features[columns < 0])
+            raise InputError(f"The layer '{layer}' lacks features that the model needs: {absent}.")
+        values = pd.DataFrame(values.to_numpy().take(columns, axis=1), values.index, features, copy=False)
+        return without_shifts(values, cohort.batches, self.shifts[layer]) if layer in self.shifts else values
 
     def transform(self, cohort: Cohort) -> Inputs:
         """Line features and layers up by name and standardise them; a gap is the mean, or below it."""
@@ -95,12 +113,8 @@ class Scaler:
         for (name, moments), measured in zip(self.moments.items(), present.T, strict=True):
             scores = np.zeros((len(cohort), len(moments)), dtype=np.float32)
             if measured.any():
-                values = cohort.layers[name].values
-                columns = values.columns.get_indexer(moments.index)
-                if (columns < 0).any():
-                    absent = listing(moments.index[columns < 0])
-                    raise InputError(f"The layer '{name}' lacks features that the model needs: {absent}.")
-                raw = values.to_numpy()[values.index.get_indexer(cohort.ids[measured])].take(columns, axis=1)
+                values = self.corrected(cohort, name)
+                raw = values.to_numpy()[values.index.get_indexer(cohort.ids[measured])]
                 mean, sd = moments.to_numpy(dtype=np.float32).T
                 scores[measured] = np.clip((raw - mean) / sd, -LARGEST_SCORE, LARGEST_SCORE)
                 scores[np.isnan(scores)] = UNDETECTED_SCORE if cohort.layers[name].undetected_gaps else 0

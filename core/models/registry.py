@@ -25,6 +25,7 @@ class Entry:
     - `attention`: it has an attention weight for each feature.
     - `layer_weights`: what its weight for each layer is called, if it has one.
     - `fast_ablation`: hiding each feature in turn is so quick that the worker does it unasked.
+    - `panel`: it chooses a few features in order, and stores them and what each number of them scores.
     """
 
     title: str
@@ -39,6 +40,7 @@ class Entry:
     attention: bool = False
     layer_weights: str = ""
     fast_ablation: bool = False
+    panel: bool = False
 
 
 def _comparator(group: str, title: str, summary: str, estimator: str, settings: str, cost: float) -> Entry:
@@ -172,6 +174,15 @@ MODELS = {
     "deepmo": _comparator(
         "Deep", "DeepMO", "An encoder for each layer, fused late.", "deepmo:DeepMo", "Deep", 1.5
     ),
+    "panel": Entry(
+        "Panel",
+        "A handful of markers that imitate the stack, for a cheap assay.",
+        "panel.model:Panel",
+        "panel.settings:PanelSettings",
+        cost=8,
+        fast_ablation=True,
+        panel=True,
+    ),
 }
 PRESETS = {
     "Main models": ("stack", "logistic", "gcoanet", "mogola"),
@@ -183,7 +194,7 @@ PRESETS = {
         *("gcoanet", "svm", "random-forest", "xgboost", "elastic-net", "snf-svm", "diablo", "deepmo"),
         *("mogonet", "supreme", "mobrca-net"),
     ),
-    "All": tuple(MODELS),
+    "All": tuple(name for name, each in MODELS.items() if not each.panel),
 }
 
 

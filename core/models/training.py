@@ -8,22 +8,18 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor, nn
 
 from ..cohort.cohort import Cohort
 from ..common.errors import InputError
-from ..evaluation.splits import deal_folds
 from .adam import Adam
 from .base import Epoch, Report, Subset
 from .device import find_device
 from .differentiable import Differentiable
+from .twins import twin_logits
 from .validated import Validated
-
-# No further inner fold is fitted once this many patients have been scored.
-ENOUGH_TO_CALIBRATE = 100
 
 
 @dataclass(frozen=True)
@@ -172,21 +168,12 @@ class Network[N: nn.Module](Validated, Differentiable[N]):
             training, validation = self._hold_out(cohort)
             self._learn(training, validation, report)
             return self.subset_logits(validation)
-        folds, parts = (
-            deal_folds(cohort.samples, max(2, count), self.seed),
-            list[dict[Subset, pd.DataFrame]](),
-        )
-        for fold in np.unique(folds):
-            twin, held = copy.copy(self), cohort.take(cohort.ids[folds == fold])
-            twin.notes_ = []
-            twin._select(training := cohort.take(cohort.ids[folds != fold]))
-            twin._learn(training, None if parts else held, report)  # The first draws the loss curves.
-            parts.append(twin.subset_logits(held))
-            if (folds <= fold).sum() >= ENOUGH_TO_CALIBRATE:
-                break
-        self._select(cohort)
-        self._learn(cohort, None, report)
-        return {subset: pd.concat([part[subset] for part in parts]).sort_index() for subset in parts[0]}
+
+        def learn(model: Self, training: Cohort, held: Cohort | None) -> None:
+            model._select(training)
+            model._learn(training, held, report)
+
+        return twin_logits(self, cohort, max(2, count), learn)
 
     def _learn(self, training: Cohort, validation: Cohort | None, report: Report) -> None:
         with seeded(self.seed, on_gpu=find_device(self.device).kind == "cuda"):

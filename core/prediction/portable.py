@@ -5,8 +5,9 @@ import io
 import json
 import tempfile
 import zipfile
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,9 @@ from ..importing.newcomers import Template
 from ..io.files import check_size, readable, signature
 from ..io.storage import FORMAT_VERSION
 from ..models.registry import estimator, holds_patients
-from .predictor import Predictor
+from .alignment import Mixture
+from .novelty import Classes
+from .predictor import Predictor, Summaries
 from .profile import Profile
 
 MOST_BYTES = 2**31
@@ -38,14 +41,17 @@ def to_bytes(predictor: Predictor) -> bytes:
     patients = model.training_ids_ if holds_patients(predictor.name) else model.training_ids_[:0]
     model.training_ids_, model.notes_ = _anonymous(len(patients)), []
     used, arrays = {name: table.index for name, table in model.scaler_.moments.items()}, {}
-    for number, (name, features) in enumerate(used.items()):
+    for number, name in enumerate(used):
         arrays[f"values.{number}"] = (
-            training.layers[name].values[features].reindex(patients).to_numpy(dtype=np.float32)
+            model.scaler_.corrected(training, name).reindex(patients).to_numpy(dtype=np.float32)
         )
         arrays[f"present.{number}"] = patients.isin(training.layers[name].values.index)
-        arrays |= {
-            f"{part}.{number}": getattr(predictor.profile(name), part) for part in (*PROFILE_ARRAYS, "gains")
-        }
+        profile = predictor.summaries.profile(name)
+        arrays |= {f"{part}.{number}": getattr(profile, part) for part in (*PROFILE_ARRAYS, "gains")}
+        for key in "classes", "mixture":
+            if summary := getattr(predictor.summaries, key)(name):
+                parts = vars(summary) | {"features": used[name].get_indexer(summary.features)}
+                arrays |= {f"{key}.{part}.{number}": array for part, array in parts.items()}
     for number, calls in enumerate(predictor.record.values()):
         mixed = calls.rows(random.permutation(len(calls.truth)))
         arrays |= {f"probabilities.{number}": mixed.probabilities, f"truth.{number}": mixed.truth}
@@ -57,10 +63,11 @@ def to_bytes(predictor: Predictor) -> bytes:
                 "name": name,
                 "template": asdict(predictor.templates[name]) | {"features": features.tolist()},
                 "symbols": [predictor.symbols[name][feature] for feature in features],
-                "profiled": predictor.profile(name).features.tolist(),
+                "profiled": predictor.summaries.profile(name).features.tolist(),
             }
             for name, features in used.items()
         ],
+        "caveat": predictor.caveat,
         "subsets": list(predictor.record),
         "edges": getattr(model, "edges_", training.graph.edges[:0])[EDGE_KEY].to_dict("list"),
     }
@@ -122,7 +129,31 @@ def _predictor(description: dict, arrays: dict[str, np.ndarray], folder: Path) -
         )
         for number, subset in enumerate(description["subsets"])
     }
-    return Predictor(description["model"], model, templates, symbols, profiles.__getitem__, record)
+    classes, mixtures = (
+        _summaries(kind, key, arrays, templates) for kind, key in ((Classes, "classes"), (Mixture, "mixture"))
+    )
+    summaries = Summaries(profiles.__getitem__, classes.get, mixtures.get)
+    return Predictor(
+        description["model"],
+        model,
+        templates,
+        symbols,
+        summaries,
+        record,
+        caveat=description.get("caveat", ""),
+    )
+
+
+def _summaries(
+    kind: type, key: str, arrays: dict[str, np.ndarray], templates: dict[str, Template]
+) -> dict[str, Any]:
+    """The stored summaries of one kind, for the layers that have one."""
+    found = {}
+    for number, (name, template) in enumerate(templates.items()):
+        if f"{key}.features.{number}" in arrays:
+            parts = {field.name: arrays[f"{key}.{field.name}.{number}"] for field in fields(kind)}
+            found[name] = kind(**parts | {"features": pd.Index(template.features)[parts["features"]]})
+    return found
 
 
 def _anonymous(count: int) -> pd.Index:

@@ -1,82 +1,133 @@
-"""A fitted model with its layers' templates and profiles, and its out-of-fold record."""
+"""A fitted model with its layers' templates and summaries, and its out-of-fold record."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
-import numpy as np
 import pandas as pd
 from scipy.special import softmax
-from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
 from ..cohort.cohort import Cohort
 from ..common.errors import InputError
 from ..evaluation.calls import Calls
-from ..evaluation.splits import deal_folds
 from ..importing.newcomers import Template
+from ..kinds import KINDS
 from ..models.base import Model, Subset
-from ..models.device import DeviceChoice, find_device, on_gpu_or_cpu
-from ..models.registry import entry
 from ..runs.folder import Fit, Run
 from ..runs.logits import finished, out_of_fold_logits
-from .profile import Profile
+from .alignment import Mixture
+from .novelty import Classes
+from .profile import FEWEST_FOR_RANKS, Profile
+from .refit import Refit
 
-REFIT_FOLDS = 5
 # A model that lacks more of a layer's features than this, or than this share, is refitted.
 MOST_ABSENT, MOST_ABSENT_SHARE = 10, 0.02
 # A saved model cannot be refitted, and gives their training means to up to this share.
 MOST_FILLED_SHARE = 0.05
+FEWEST_FOR_CLASSES = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Summaries:
+    """What is known of each training layer, by its name. A model saved by version 1 has only profiles."""
+
+    profile: Callable[[str], Profile]
+    classes: Callable[[str], Classes | None]
+    mixture: Callable[[str], Mixture | None]
 
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
-    """`record` has unseen patients' calls for each subset of layers. A saved one has no `training`."""
+    """`record` has unseen patients' calls for each subset of layers. A saved one has no `training` or `run`.
+
+    `caveat` says why that record is too good, if it is.
+    """
 
     name: str
     model: Model
     templates: Mapping[str, Template]
     symbols: Mapping[str, Mapping[str, str]]
-    profile: Callable[[str], Profile]
+    summaries: Summaries
     record: Mapping[Subset, Calls]
     training: Cohort | None = None
+    run: Run | None = None
+    caveat: str = ""
 
-    def for_features(self, features: Mapping[str, Collection[str]]) -> tuple[Predictor, list[str]]:
-        """This predictor or, if many of its features are absent, one refitted on these; and notes."""
-        used = {name: table.index for name, table in self.model.scaler_.moments.items() if name in features}
-        absent = {name: len(index.difference(features[name])) for name, index in used.items()}
-        counts = "; ".join(
-            f"{count:,} of {len(used[name]):,} in '{name}'" for name, count in absent.items() if count
+    @property
+    def batches(self) -> list[str]:
+        """The batches whose shifts the model knows."""
+        return sorted({name for shifts in self.model.scaler_.shifts.values() for name in shifts.columns})
+
+    def refit_for(self, cohort: Cohort, *, by_rank: bool = False) -> Refit | None:
+        """The refit that these patients' features call for, if any."""
+        features = tuple(
+            sorted((name, tuple(sorted(each.values.columns))) for name, each in cohort.layers.items())
         )
-        if self.training is None:
-            if any(count > MOST_FILLED_SHARE * len(used[name]) for name, count in absent.items()):
+        if by_rank:
+            if self.run is None:
+                raise InputError("A call by rank needs the model's run, which is trained again on the ranks.")
+            for name, names in features:
+                if KINDS[self.templates[name].kind].levels and len(names) < FEWEST_FOR_RANKS:
+                    raise InputError(
+                        f"A call by rank needs {FEWEST_FOR_RANKS} of the training features in a layer, and "
+                        f"'{name}' has {len(names)}. Leave that layer out."
+                    )
+            return Refit(self.run, "", features)
+        absent = self._absent(cohort).values()
+        if self.run is None:
+            if any(count > MOST_FILLED_SHARE * used for count, used in absent):
                 raise InputError(
-                    f"The files lack many of the model's features ({counts}). Only its run can refit it on "
-                    "the rest."
+                    f"The files lack many of the model's features ({self._counts(cohort)}). Only its run can "
+                    "refit it on the rest."
                 )
-        elif any(
-            count > min(MOST_ABSENT, MOST_ABSENT_SHARE * len(used[name])) for name, count in absent.items()
-        ):
-            refitted = _refitted(self, tuple((name, tuple(names)) for name, names in features.items()))
-            return refitted, [
-                f"The files lack many of the model's features ({counts}), so it was refitted on those that "
-                "they have."
-            ]
+        elif any(count > min(MOST_ABSENT, MOST_ABSENT_SHARE * used) for count, used in absent):
+            return Refit(self.run, self.name, features)
+        return None
+
+    def for_features(self, cohort: Cohort, *, by_rank: bool = False) -> tuple[Predictor, list[str]]:
+        """This predictor, or one that was refitted for these patients' features; and notes."""
+        counts = self._counts(cohort)
+        if refit := self.refit_for(cohort, by_rank=by_rank):
+            note = (
+                "The calls are by rank: a linear model was trained on each sample's ranks of the features "
+                "that the files have."
+                if by_rank
+                else (
+                    f"The files lack many of the model's features ({counts}), so it was refitted on those "
+                    "that they have."
+                )
+            )
+            return _refitted(self, refit), [note]
         notes = [f"Absent features took their training means: {counts}."] if counts else []
-        partial = {name for name in used if len(self.profile(name).features.difference(features[name]))}
-        if self.training is None or not partial:
+        if self.training is None or not counts:
             return self, notes
-        narrower = _profiler(self.training.with_features(features))
-        return replace(
-            self, profile=lambda name: (narrower if name in partial else self.profile)(name)
-        ), notes
+        shared = {
+            name: moments.index.intersection(cohort.layers[name].values.columns)
+            for name, moments in self.model.scaler_.moments.items()
+            if name in cohort.layers
+        }
+        return replace(self, summaries=summarise(self.training, shared)), notes
+
+    def _absent(self, cohort: Cohort) -> dict[str, tuple[int, int]]:
+        """For each layer, how many of the model's features it lacks, of how many."""
+        return {
+            name: (len(table.index.difference(cohort.layers[name].values.columns)), len(table))
+            for name, table in self.model.scaler_.moments.items()
+            if name in cohort.layers
+        }
+
+    def _counts(self, cohort: Cohort) -> str:
+        absent = self._absent(cohort).items()
+        return "; ".join(f"{count:,} of {used:,} in '{name}'" for name, (count, used) in absent if count)
 
 
 @lru_cache(4)
 def final_predictor(run: Run, model: str) -> Predictor:
     """The predictor of a run's model that was fitted on every patient."""
     fitted = run.load_model(Fit(finished(run, [model])[0]))
-    return make_predictor(model, fitted, out_of_fold_logits(run, model), run.cohort())
+    predictor = make_predictor(model, fitted, out_of_fold_logits(run, model), run.cohort())
+    return replace(predictor, run=run, caveat=run.borrowed)
 
 
 def make_predictor(
@@ -92,44 +143,45 @@ def make_predictor(
         for layer, rows in cohort.graph.nodes.groupby("layer")
     }
     # Of the features that the model uses, so that a saved one asks for no others.
-    profile = _profiler(cohort, {name: table.index for name, table in fitted.scaler_.moments.items()})
-    return Predictor(model, fitted, templates, symbols, profile, _record(fitted, logits, cohort), cohort)
+    summaries = summarise(cohort, {name: table.index for name, table in fitted.scaler_.moments.items()})
+    return Predictor(model, fitted, templates, symbols, summaries, _record(fitted, logits, cohort), cohort)
+
+
+def summarise(cohort: Cohort, features: Mapping[str, Collection[str]] | None = None) -> Summaries:
+    """A layer is summarised when new patients first bring it."""
+
+    def values(layer: str) -> pd.DataFrame:
+        table = cohort.layers[layer].values
+        return table[features[layer]] if features else table
+
+    def has_classes(layer: str) -> bool:
+        return KINDS[cohort.layers[layer].kind].levels and len(values(layer)) >= FEWEST_FOR_CLASSES
+
+    def profile(layer: str) -> Profile:
+        return Profile.fit(values(layer))
+
+    def classes(layer: str) -> Classes | None:
+        table = values(layer)
+        return Classes.fit(table, cohort.samples.loc[table.index]) if has_classes(layer) else None
+
+    def mixture(layer: str) -> Mixture | None:
+        table = values(layer)
+        return (
+            Mixture.fit(table, cohort.samples.loc[table.index], cohort.classes)
+            if has_classes(layer)
+            else None
+        )
+
+    return Summaries(*(cache(threadpool_limits.wrap(1)(each)) for each in (profile, classes, mixture)))
 
 
 @lru_cache(4)
-@threadpool_limits.wrap(1)  # On matrices this small, the threads of two libraries only wait for each other.
-def _refitted(predictor: Predictor, features: tuple[tuple[str, tuple[str, ...]], ...]) -> Predictor:
-    """The same model on fewer features, cross-validated for its calibration and its expected accuracy."""
-    assert predictor.training is not None
-    cohort = predictor.training.with_features(dict(features)).measured()
-    folds = deal_folds(cohort.samples, REFIT_FOLDS, predictor.model.seed)
-
-    def fitted(training: Cohort) -> Model:
-        def fit_on(device: DeviceChoice) -> Model:
-            return clone(predictor.model).set_params(device=device).fit(training)
-
-        return on_gpu_or_cpu(fit_on) if on_gpu else fit_on("cpu")
-
-    on_gpu = entry(predictor.name).uses_gpu and find_device().kind == "cuda"
-    parts = [
-        fitted(cohort.take(cohort.ids[folds != fold])).subset_logits(cohort.take(cohort.ids[folds == fold]))
-        for fold in np.unique(folds)
-    ]
-    logits = {subset: pd.concat([part[subset] for part in parts]) for subset in parts[0]}
-    model = fitted(cohort).calibrate(logits, cohort.labels)
-    return replace(predictor, model=model, profile=_profiler(cohort), record=_record(model, logits, cohort))
-
-
-def _profiler(cohort: Cohort, features: Mapping[str, pd.Index] | None = None) -> Callable[[str], Profile]:
-    """A layer is profiled when new patients first bring it."""
-
-    @cache
-    @threadpool_limits.wrap(1)
-    def profile(layer: str) -> Profile:
-        values = cohort.layers[layer].values
-        return Profile.fit(values[features[layer]] if features else values)
-
-    return profile
+def _refitted(predictor: Predictor, refit: Refit) -> Predictor:
+    model, logits = refit.load()
+    record = _record(model, logits, refit.cohort)
+    return replace(
+        predictor, model=model, summaries=summarise(refit.cohort), record=record, training=refit.cohort
+    )
 
 
 def _record(model: Model, logits: Mapping[Subset, pd.DataFrame], cohort: Cohort) -> dict[Subset, Calls]:

@@ -15,7 +15,13 @@ MOST_BLANK = 0.2
 # A cohort's correlations between features must match the training ones this well, against what a sample of
 # the training tissue would reach. Where those are too weak to judge by, its mean levels must rank alike.
 LEAST_STRUCTURE, WEAKEST_STRUCTURE, LEAST_RANKS = 0.65, 0.3, 0.7
-ALIGN = f"If they are the same tissue from another platform, give {FEWEST_TO_ALIGN} or more and use --align."
+ALIGN = (
+    "If it is the same tissue from another platform, use --by-rank or, for a cohort of "
+    f"{FEWEST_TO_ALIGN} or more, --align."
+)
+# Another platform moves each feature's rank. A sample may then leave this much unexplained, where 1 is all
+# that the average training sample varies by.
+RANK_RESIDUAL = 1.25
 # A sample's gain is its values' size against the training means. These are never refused.
 USUAL_GAINS = 0.85, 1.18
 # The gain tells something only if the means lie this many standard deviations from zero.
@@ -66,6 +72,11 @@ class Profile:
             return self
         return replace(self, gains=np.array([lowest, highest]))
 
+    def for_ranks(self) -> Self:
+        """For a profile of ranks: with room for another platform, and no size of values to go by."""
+        limits = np.r_[max(self.limits[0], RANK_RESIDUAL), self.limits[1:]]
+        return replace(self, limits=limits, gains=np.array([-np.inf, np.inf]))
+
     def gain(self, values: np.ndarray) -> np.ndarray:
         """Each sample's slope on the training means. Natural logs have 0.69 against log2."""
         means = self.moments[0]
@@ -88,10 +99,13 @@ class Profile:
         residual = np.square(scores - scores @ self.components.T @ self.components).mean(axis=1)
         return np.array([residual / (1 - blank).clip(min=0.01), self._ranks_alike(values), blank])
 
-    def objections(self, table: pd.DataFrame, layer: str, *, aligned: bool, levels: bool = True) -> pd.Series:
+    def objections(
+        self, table: pd.DataFrame, layer: str, *, treated: str = "", levels: bool = True
+    ) -> pd.Series:
         """For each sample, why it is unlike the training ones, or blank.
 
         Without `levels` the values are events such as mutations, of which any patient may have her own.
+        `treated` says how they were already put on the training scale, if they were.
         """
         values = table.reindex(columns=self.features).to_numpy(dtype=float)
         residual, ranks, blank = self.statistics(values)
@@ -108,8 +122,8 @@ class Profile:
                 "it again.",
             ),
             (
-                aligned & (unlike | unexplained),
-                f"Even aligned, its '{layer}' is unlike any training sample's. It may be another tissue.",
+                bool(treated) & (unlike | unexplained),
+                f"Even {treated}, its '{layer}' is unlike any training sample's. It may be another tissue.",
             ),
             (
                 outside,

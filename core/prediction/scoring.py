@@ -13,44 +13,67 @@ from ..evaluation.calls import PROBABILITY, Calls
 from ..evaluation.conformal import LEVEL, cutoffs, prediction_sets
 from ..evaluation.subsets import nearest_subset
 from ..explain.attribution import patient_evidence
-from ..kinds import KINDS
 from ..models.differentiable import Differentiable
+from . import checks
 from .overlap import trained_on
 from .predictor import Predictor
-from .profile import FEWEST_TO_ALIGN
 
 SHOWN = 3
 # A model that was refitted on a file's features must keep this share of its lead over guessing.
 LEAST_LEAD = 0.5
+UNLIKE_EVERY_CLASS = "It is unlike every class that the model was trained on, and may be of another."
 
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
     """`calls` has `sample, status, predicted, p:<class>, set, layers`, the evidence and a `reason`.
 
-    `status` is called, deferred (the prediction set holds more than one class) or refused. `filled` is the
-    share of her values that were blank, and `trained_on` whether the model learnt from her.
+    `status` is called, deferred (more than one class remains, or none is like her) or refused. `filled` is
+    the share of her values that were blank, and `trained_on` whether the model learnt from her. `predictor`
+    is the one that made the calls, which may be a refitted one, and `seen` the patients as it saw them.
     """
 
     calls: pd.DataFrame
     notes: list[str]
+    predictor: Predictor
+    seen: Cohort
+    by_rank: bool
 
 
-def predict(predictor: Predictor, cohort: Cohort, *, align: bool = False, level: float = LEVEL) -> Prediction:
-    """Score a cohort from `read_newcomers`. Only with `align` does a call depend on the other patients."""
-    whole = predictor
-    predictor, notes = whole.for_features(
-        {name: layer.values.columns for name, layer in cohort.layers.items()}
+def predict(
+    predictor: Predictor,
+    cohort: Cohort,
+    *,
+    align: bool = False,
+    by_rank: bool = False,
+    batch: str = "",
+    level: float = LEVEL,
+) -> Prediction:
+    """Score a cohort from `read_newcomers`. Only with `align` does a call depend on the other patients.
+
+    `batch` is the training batch that all of them were measured in, if any.
+    """
+    if align + by_rank + bool(batch) > 1:
+        raise InputError(
+            "Choose one of --align, --by-rank and --batch: each puts the values on the training scale."
+        )
+    whole, measured = predictor, cohort
+    if batch:
+        cohort = _in_batch(predictor, cohort, batch)
+    predictor, notes = whole.for_features(cohort, by_rank=by_rank)
+    model = predictor.model
+    used = replace(
+        cohort, layers={name: cohort.layers[name] for name in model.scaler_.layers if name in cohort.layers}
     )
-    model, layers, reasons = predictor.model, {}, pd.Series("", cohort.ids)
-    given: dict[str, Layer] = {}
-    for name, moments in model.scaler_.moments.items():
-        if name in cohort.layers:
-            values, objections = _checked(predictor, name, cohort.layers[name].values, align=align)
-            given[name] = replace(cohort.layers[name], values=values)
-            layers[name] = replace(given[name], values=values.reindex(columns=moments.index))
-            reasons = reasons.mask(reasons == "", objections.reindex(cohort.ids, fill_value=""))
-    cohort = replace(cohort, layers=layers)
+    checked = (checks.aligned if align else checks.by_rank if by_rank else checks.as_measured)(
+        predictor, used
+    )
+    given, reasons = checked.cohort.layers, checked.reasons
+    layers = {
+        name: replace(layer, values=layer.values.reindex(columns=model.scaler_.moments[name].index))
+        for name, layer in given.items()
+    }
+    cohort = replace(checked.cohort, layers=layers)
     reasons[~cohort.presence().any(axis=1)] = "It has no layer that the model uses."
     if model is not whole.model:
         reasons = _too_weak(whole, predictor, cohort).mask(lambda weak: weak == "", reasons)
@@ -59,17 +82,20 @@ def predict(predictor: Predictor, cohort: Cohort, *, align: bool = False, level:
     if (accepted := reasons == "").any():
         calls, expected = _calls(predictor, cohort.take(cohort.ids[accepted]), level)
         notes += expected
-    if align:
-        shares = pd.Series(next(iter(predictor.record.values())).truth).value_counts(normalize=True)
-        mix = ", ".join(f"{model.classes_[number]} {share:.0%}" for number, share in shares.items())
+    notes += checked.notes
+    if (
+        predictor.batches
+        and not (align or by_rank)
+        and (unknown := ~cohort.batches.isin(predictor.batches)).any()
+    ):
         notes.append(
-            f"Alignment assumes that this cohort has about the training mix of classes ({mix}). If it has "
-            "not, the calls are biased."
+            f"{counted(int(unknown.sum()), 'sample(s) [is|are]')} of no batch that the model knows, so no "
+            "batch's shift was taken off. If they are of one of its batches, name it with --batch."
         )
     calls = calls.reindex(cohort.ids)
     calls["filled"], said = _filled(cohort, given, accepted)
     calls["trained_on"] = whole.training is not None and trained_on(
-        replace(cohort, layers=given), whole.training
+        checked.cohort if align else measured, whole.training
     )
     if len(seen := cohort.ids[calls["trained_on"]]):
         samples = counted(len(seen), "sample(s), so [its call says|their calls say]")
@@ -79,7 +105,19 @@ def predict(predictor: Predictor, cohort: Cohort, *, align: bool = False, level:
     calls.loc[calls["status"] == "deferred", "reason"] = (
         f"More than one class cannot be ruled out at {level:.0%}."
     )
-    return Prediction(calls.reset_index(names="sample"), notes)
+    # Another platform's ranks lie far from every class, so that check would defer them all.
+    if not by_rank:
+        unlike = checks.unlike_every_class(predictor, checked.cohort) & accepted
+        calls.loc[unlike, ["status", "reason"]] = "deferred", UNLIKE_EVERY_CLASS
+    return Prediction(calls.reset_index(names="sample"), notes, predictor, cohort, by_rank)
+
+
+def _in_batch(predictor: Predictor, cohort: Cohort, batch: str) -> Cohort:
+    known = {name.casefold(): name for name in predictor.batches}
+    if (name := known.get(batch.strip().casefold())) is None:
+        others = f"It knows {listing(known.values(), 20)}." if known else "It corrects for none."
+        raise InputError(f"The model has no shift for the batch '{batch}'. {others}")
+    return replace(cohort, samples=cohort.samples.assign(batch=name), roles={"batch": "batch"})
 
 
 def headline(calls: pd.DataFrame) -> str:
@@ -141,33 +179,6 @@ def _filled(cohort: Cohort, given: Mapping[str, Layer], accepted: pd.Series) -> 
     return blanks / cells.clip(lower=1), notes
 
 
-def _checked(
-    predictor: Predictor, layer: str, values: pd.DataFrame, *, align: bool
-) -> tuple[pd.DataFrame, pd.Series]:
-    profile, levels = predictor.profile(layer), KINDS[predictor.templates[layer].kind].levels
-    if not (align and levels):
-        return values, profile.objections(values, layer, aligned=False, levels=levels)
-    if len(values) < FEWEST_TO_ALIGN:
-        raise InputError(
-            f"Alignment needs {FEWEST_TO_ALIGN} samples or more, and '{layer}' has {len(values)}."
-        )
-    if not profile.same_tissue(values):
-        reason = (
-            f"The features of '{layer}' do not rise and fall together in this cohort as they do in training. "
-            "It is another tissue or has a very different mix of classes, and alignment cannot mend either."
-        )
-        return values, pd.Series(reason, values.index)
-    moments = pd.concat(
-        [
-            predictor.model.scaler_.moments[layer],
-            pd.DataFrame(profile.moments.T, profile.features, ["mean", "sd"]),
-        ]
-    )
-    moments = moments[~moments.index.duplicated()].replace(np.inf, 0).reindex(values.columns)
-    values = (values - values.mean()) / values.std().replace(0, 1) * moments["sd"] + moments["mean"]
-    return values, profile.objections(values, layer, aligned=True)
-
-
 def _calls(predictor: Predictor, cohort: Cohort, level: float) -> tuple[pd.DataFrame, list[str]]:
     """The accepted patients' rows, and a note on the accuracy to expect for each set of layers among them."""
     model, subsets = predictor.model, list(predictor.record)
@@ -186,23 +197,31 @@ def _calls(predictor: Predictor, cohort: Cohort, level: float) -> tuple[pd.DataF
     table["layers"] = [" + ".join(np.array(model.scaler_.layers)[row]) for row in inputs.present]
     table["evidence_for"] = table["evidence_against"] = ""
     if isinstance(model, Differentiable):
-        names = np.array(
-            [
-                f"{predictor.symbols[layer][name]} ({layer})"
-                for layer, moments in model.scaler_.moments.items()
-                for name in moments.index
-            ]
-        )
+        names = np.array(feature_names(predictor))
         evidence = patient_evidence(model, inputs, best)
         for column, signed in ("evidence_for", evidence), ("evidence_against", -evidence):
             table[column] = [
                 "; ".join(names[[n for n in np.argsort(-row)[:SHOWN] if row[n] > 0]]) for row in signed
             ]
+    if predictor.caveat:
+        return table, [predictor.caveat]
     notes = []
     for number in np.unique(nearest):
-        record = predictor.record[subsets[number]]
+        record, layers = (
+            predictor.record[subsets[number]],
+            np.intersect1d(subsets[number], model.scaler_.layers),
+        )
         notes.append(
-            f"From {' + '.join(subsets[number])}, cross-validation in the training cohort got "
+            f"From {' + '.join(layers)}, cross-validation in the training cohort got "
             f"{record.correct.sum():,} of {len(record.truth):,} calls right ({record.correct.mean():.0%})."
         )
     return table, notes
+
+
+def feature_names(predictor: Predictor) -> list[str]:
+    """The model's features in order, each as its symbol and layer."""
+    return [
+        f"{predictor.symbols[layer][name]} ({layer})"
+        for layer, moments in predictor.model.scaler_.moments.items()
+        for name in moments.index
+    ]

@@ -50,6 +50,9 @@ class Anonymiser:
         """A value of the held-out column."""
         return self._groups.get(name, name)
 
+    def holds_id(self, text: str) -> bool:
+        return bool(self._plain_id.search(text))
+
     def note(self, note: str) -> str:
         """A note gives its examples in quotation marks after a colon, and may name a file before that."""
         return self._plain_id.sub(HIDDEN, note.partition(": '")[0])

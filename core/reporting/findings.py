@@ -25,6 +25,15 @@ def accuracy(summary: pd.DataFrame, labels: pd.Series) -> str:
     )
 
 
+def circular(summary: pd.DataFrame) -> str:
+    """In place of `accuracy`, where the features were chosen with the test patients."""
+    best = ranking(summary).iloc[0]
+    return (
+        f"{title(best['model'])} fits {best['mean']:.1%} of the patients with whom its genes were chosen. "
+        "That is no estimate for new patients."
+    )
+
+
 def rivals(comparisons: pd.DataFrame, best: str) -> str:
     """From the comparisons of all pairs: the best was picked after the fact, so all of them count."""
     comparisons = comparisons[comparisons["a"] == title(best)]
@@ -117,6 +126,31 @@ def confident_mistakes(rows: pd.DataFrame, sure: float) -> str:
     return (
         f"{counted(rows['sample'].nunique(), 'patient(s)')} got a wrong call with {sure:.0%} confidence or "
         "more. Check their labels and their samples: a mix-up looks just like this."
+    )
+
+
+def contradicted(rows: pd.DataFrame) -> str:
+    if rows.empty:
+        return "There is no label that every model confidently contradicts."
+    return (
+        f"Every model confidently gives {counted(len(rows), 'sample(s)')} one and the same other class. "
+        "Check those labels at their source. Changing them to suit the models would inflate the scores."
+    )
+
+
+def within_batches(rows: pd.DataFrame) -> str:
+    """From one model's scores by batch. Only a batch with two classes or more is a test."""
+    mixed = rows[rows["classes"] > 1]
+    if mixed.empty:
+        return "No batch holds two classes, so nothing shows that the model knows more than the batch."
+    found, guessing = (
+        np.average(each, weights=mixed["samples"])
+        for each in (mixed["balanced_accuracy"], 1 / mixed["classes"])
+    )
+    return (
+        f"Within a batch, where the batch cannot help, its balanced accuracy is {found:.1%}. Guessing would "
+        f"get up to {guessing:.0%}. That is over {counted(len(mixed), '[batch|batches]')} with two classes "
+        "or more."
     )
 
 

@@ -88,6 +88,8 @@ def contrast(rows: pd.DataFrame) -> str:
     first, clear = rows.iloc[0], rows[rows["q"] < LEVEL]
     other = "the rest" if first["versus"] == REST else first["versus"]
     tested = f"{counted(int(rows['p'].notna().sum()), 'feature(s)')} of {first['layer']}"
+    if rows["p"].isna().all():
+        return f"Nothing can be tested: no batch has {first['layer']} for both {first['class']} and {other}."
     if clear.empty:
         return f"There is no evidence that any of {tested} differs between {first['class']} and {other}."
     higher = clear["effect"] > 0

@@ -14,6 +14,8 @@ from ..runs.logits import finished
 from .options import Models
 from .performance import predictions
 
+Metric = Annotated[str, option("The score that is tested.")]
+
 
 def comparisons(runs: Sequence[Run], metric: str = "accuracy", models: Sequence[str] = ()) -> pd.DataFrame:
     """Every pair of finished models or, in a study, each variant against its original."""
@@ -36,8 +38,6 @@ def comparisons(runs: Sequence[Run], metric: str = "accuracy", models: Sequence[
     return compare(tables, metric, first.test_to_train(), pairs)
 
 
-def model_comparisons(
-    run: Run, models: Models = (), metric: Annotated[str, option("The score that is tested.")] = "accuracy"
-) -> pd.DataFrame:
+def model_comparisons(run: Run, models: Models = (), metric: Metric = "accuracy") -> pd.DataFrame:
     """`comparisons` within one run."""
     return comparisons([run], metric, models)

@@ -28,7 +28,8 @@ def contrast(
 ) -> pd.DataFrame:
     """`layer, feature, symbol, effect, low, high, auroc, p, q` and the model's `rank`, the surest first.
 
-    The tests are of the run's patients as they are, and owe nothing to a model.
+    The tests are of the run's patients as they are, and owe nothing to a model. Where the cohort has
+    batches, patients are compared within them, and `unadjusted` is the plain difference.
     """
     if layer and layer not in run.layers:
         raise InputError(f"There is no layer '{layer}'. The layers are {listing(run.layers)}.")
@@ -58,12 +59,23 @@ def _tested(run: Run, subtype: str, other: str, layer: str) -> pd.DataFrame:
         samples["label"] == subtype,
         samples["label"] != subtype if other == REST else samples["label"] == other,
     )
-    first, second = (_by_patient(values[rows], samples.loc[rows, "patient"]) for rows in groups)
+    batches = run.whole_cohort().batches.fillna("")
+    (first, ours), (second, theirs) = (
+        _by_patient(values[rows], samples.loc[rows, "patient"], batches) for rows in groups
+    )
+    table = compare_groups(first, second, pd.concat([ours, theirs]))
+    if batches.nunique() > 1:
+        table["unadjusted"] = (first.mean() - second.mean()).to_numpy()
     nodes = cohort.graph.nodes.loc[cohort.graph.nodes["layer"] == layer, ["layer", "feature", "symbol"]]
-    table = nodes.merge(compare_groups(first, second)).sort_values("p", kind="stable")
-    return table.assign(**{"class": subtype, "versus": other})
+    return nodes.merge(table).sort_values("p", kind="stable").assign(**{"class": subtype, "versus": other})
 
 
-def _by_patient(values: pd.DataFrame, patients: pd.Series) -> pd.DataFrame:
-    """A patient's replicates count once, by their mean."""
-    return values if patients.is_unique else values.groupby(patients).mean()
+def _by_patient(
+    values: pd.DataFrame, patients: pd.Series, batches: pd.Series
+) -> tuple[pd.DataFrame, pd.Series]:
+    """A patient counts once: by the mean of her replicates in the first batch that has her."""
+    batches = batches[values.index]
+    if patients.is_unique:
+        return values, batches
+    first = batches == batches.groupby(patients).transform("first")
+    return values[first].groupby(patients).mean(), batches.groupby(patients).first()

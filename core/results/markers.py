@@ -58,7 +58,11 @@ def steadiest_model(run: Run) -> str:
         for model in run.finished_models()
         if "integrated" in methods(run, model) and not doubt(run, model)
     ]
-    return max(able, key=lambda model: np.nan_to_num(marker_overlap(run, model)), default="")
+    return max(
+        able,
+        key=lambda model: (not entry(model).panel, np.nan_to_num(marker_overlap(run, model))),
+        default="",
+    )
 
 
 @lru_cache(64)

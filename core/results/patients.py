@@ -1,11 +1,8 @@
-"""Views of a run's patients: where the models place them, and how long they live."""
+"""Views of a run's patients: where the models place them, and what speaks for one's call."""
 
 import numpy as np
 import pandas as pd
 
-from ..cohort.store import read_cohort
-from ..common.errors import InputError
-from ..evaluation.survival import kaplan_meier
 from ..runs.folder import Run
 from ..runs.logits import finished
 from .options import Sample, Without
@@ -28,30 +25,6 @@ def embedding_map(run: Run, model: str) -> pd.DataFrame:
         parts.append(space.loc[calls.loc[calls["fold"] == fold, "sample"]] @ mapping)
     points = pd.concat(parts).reindex(columns=[0, 1], fill_value=0).set_axis(["x", "y"], axis=1)
     return calls[["sample", "label", "predicted"]].join(points, on="sample")
-
-
-def survival_by_call(run: Run, model: str) -> pd.DataFrame:
-    """Rows of `group, time, event`, one for each patient, grouped by her commonest out-of-fold call."""
-    cohort = read_cohort(run.cohort_id)
-    if "time" not in cohort.roles:
-        raise InputError(
-            "This cohort has no survival data. Choose its time and event columns when importing it."
-        )
-    votes = predictions(run, [model]).value_counts(["sample", "predicted"]).reset_index()
-    calls = votes.drop_duplicates("sample").set_index("sample")["predicted"].sort_index()
-    sheet = cohort.samples.loc[calls.index]
-    table = pd.DataFrame(
-        {"group": calls, "time": sheet[cohort.roles["time"]], "event": sheet[cohort.roles["event"]]}
-    )
-    table = table[~sheet["patient"].duplicated() & (table["time"] >= 0)].dropna()
-    if table.empty:
-        raise InputError("No tested patient has both a survival time and an event.")
-    return table
-
-
-def survival_curves(run: Run, model: str) -> pd.DataFrame:
-    """The steps of the Kaplan–Meier curve of each predicted class."""
-    return kaplan_meier(survival_by_call(run, model))
 
 
 def evidence(run: Run, model: str, sample: Sample = "", without: Without = ()) -> pd.DataFrame:

@@ -1,11 +1,13 @@
 """A run's out-of-fold calls, and their scores. Nothing here needs torch."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
+from ..cohort.batches import inseparable
 from ..common.errors import InputError
 from ..evaluation.calls import PROBABILITY, Calls
 from ..evaluation.curves import curves
@@ -50,7 +52,8 @@ def predictions(
 
 def metrics(run: Run, models: Models = (), without: Without = ()) -> pd.DataFrame:
     """`model, metric, mean, sd, folds, worst`, over the test folds."""
-    return summarise(fold_scores(predictions(run, models, without)))
+    table = summarise(fold_scores(predictions(run, models, without)))
+    return table.assign(warning=run.borrowed) if run.borrowed else table
 
 
 def folds(run: Run, models: Models = (), without: Without = ()) -> pd.DataFrame:
@@ -77,6 +80,13 @@ def doubt(run: Run, model: str) -> str:
     if not beats_chance(Calls.from_table(predictions(run, [model])), run.settings.repeats):
         return f"{title(model)} is not clearly better than chance in this run"
     return ""
+
+
+@lru_cache(16)
+def caveats(run: Run) -> list[str]:
+    """What undermines every score and marker of the run."""
+    by_batch = inseparable(replace(run.cohort(), roles=run.whole_cohort().roles))
+    return [text for text in (run.borrowed, by_batch) if text]
 
 
 def shuffled_models(run: Run) -> list[str]:

@@ -24,6 +24,8 @@ ByClass = Annotated[
     bool, option("Keep the level in each class, and not just on average.", label="In each class")
 ]
 
+CONTRADICTING = 0.8
+
 
 def abstention(
     run: Run, models: Models = (), coverage: Coverage = 0.0, without: Without = ()
@@ -127,3 +129,17 @@ def _share(value: float) -> float:
     if not 0 < value < 1:
         raise InputError(f"A coverage is a share between 0 and 1, such as 0.9, and not {value:g}.")
     return value
+
+
+def contradicted(run: Run, models: Models = ()) -> pd.DataFrame:
+    """Rows of `sample, label, predicted, confidence`: labels that every model and repeat calls otherwise.
+
+    All must name the same other class, with a mean probability of `CONTRADICTING` or more.
+    """
+    calls = predictions(run, models or [name for name in finished(run, []) if name not in run.variants])
+    calls["confidence"] = Calls.from_table(calls).confidence
+    table = calls.groupby(["sample", "label"]).agg(
+        predicted=("predicted", "first"), named=("predicted", "nunique"), confidence=("confidence", "mean")
+    )
+    table = table.reset_index().query("named == 1 and label != predicted and confidence >= @CONTRADICTING")
+    return table.drop(columns="named").sort_values("confidence", ascending=False, ignore_index=True)

@@ -1,8 +1,10 @@
 """How a run's training went, and what was done to its data."""
 
+from dataclasses import replace
+
 import pandas as pd
 
-from ..cohort.store import read_cohort
+from ..cohort.table_one import table_one
 from ..common.wording import counted
 from ..models.registry import entry
 from ..runs.folder import Run
@@ -21,7 +23,7 @@ def notes(run: Run) -> list[str]:
         from_fits.append(
             f"{counted(devices.count('cpu'), 'fit(s)')} of networks ran on the CPU, not the GPU."
         )
-    return list(dict.fromkeys([*map(str, read_cohort(run.cohort_id).report.notes), *run.notes, *from_fits]))
+    return list(dict.fromkeys([*map(str, run.whole_cohort().report.notes), *run.notes, *from_fits]))
 
 
 def fit_details(run: Run, models: Models = ()) -> pd.DataFrame:
@@ -47,3 +49,8 @@ def loss_table(run: Run, models: Models = ()) -> pd.DataFrame:
 
 def prior_edges(run: Run) -> pd.DataFrame:
     return run.table("graph")
+
+
+def clinical_table(run: Run) -> pd.DataFrame:
+    """Table 1 of the run's patients."""
+    return table_one(replace(run.cohort(), roles=run.whole_cohort().roles))

@@ -8,8 +8,10 @@ from importlib import metadata
 
 import pandas as pd
 
+from ..cohort.clinical import LAYER, doubts, with_clinical
 from ..cohort.restriction import allowed_features
 from ..cohort.store import cohort_id, read_cohort
+from ..common.errors import InputError
 from ..common.wording import counted
 from ..evaluation.splits import (
     cross_validation,
@@ -21,6 +23,7 @@ from ..evaluation.splits import (
 )
 from ..io.storage import FORMAT_VERSION, atomically, check_name, slug, write_json
 from ..models.registry import model_settings
+from .borrowed import borrowed_markers
 from .folder import Run, free_name, runs_folder
 from .settings import RunSettings
 from .studies import with_variants
@@ -33,6 +36,15 @@ def create_run(name: str, settings: RunSettings) -> Run:
     name = check_name(name, "run")
     identity = cohort_id(settings.cohort)
     cohort = read_cohort(identity)
+    if settings.clinical:
+        if not settings.keep_label_like and (doubted := doubts(cohort, settings.clinical)):
+            raise InputError(
+                f"{' '.join(doubted.values())} A model would lean on that, and its score would mislead. "
+                "Leave it out, or use it all the same with --keep-label-like."
+            )
+        cohort = with_clinical(cohort, settings.clinical)
+        if settings.layers and LAYER not in settings.layers:
+            settings = replace(settings, layers=(*settings.layers, LAYER))
     cohort.without(settings.layers)  # Refuses a layer that is not there.
     layers = [layer for layer in cohort.layers if layer in (settings.layers or cohort.layers)]
     features, notes = None, list[str]()
@@ -72,6 +84,9 @@ def create_run(name: str, settings: RunSettings) -> Run:
             key: {"layers": each.layers, "shuffled": each.shuffled} for key, each in variants.items()
         },
         "comment": "",
+        "borrowed": borrowed_markers(replace(cohort, samples=samples), settings.genes)
+        if settings.genes
+        else "",
         "splits": folds[["repeat", "fold"]].drop_duplicates().to_numpy().tolist(),
         "notes": notes,
         "versions": _versions(),

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
+from ..cohort.clinical import with_clinical
 from ..cohort.cohort import Cohort
 from ..cohort.names import current_name
 from ..cohort.store import open_cohort
 from ..common.errors import DamageError, InputError
-from ..common.settings import with_former
+from ..common.settings import settings_of, with_former
 from ..common.wording import listing
 from ..io.locks import lock
 from ..io.storage import if_damaged, read_json, read_manifest, slug, workspace
@@ -91,6 +92,8 @@ class Run(RunFolder):
     notes: list[str]
     variants: dict[str, dict[str, Any]]
     comment: str
+    # Why the scores are too high, if the run's list of genes came from another run's markers.
+    borrowed: str = ""
 
     @classmethod
     def open(cls, path: Path) -> Self:
@@ -104,13 +107,14 @@ class Run(RunFolder):
                 model: with_former(values, model_settings(model)) if base_model(model) in MODELS else values
                 for model, values in stored["parameters"].items()
             }
-            settings = RunSettings(**stored)
+            settings = RunSettings(**with_former(stored, settings_of(RunSettings)))
             keys = "name", "created", "cohort_id", "classes", "layers", "notes", "variants", "comment"
             plain = {key: manifest[key] for key in keys}
             return cls(
                 path,
                 settings=settings,
                 splits=[(repeat, fold) for repeat, fold in manifest["splits"]],
+                borrowed=manifest.get("borrowed", ""),
                 **plain,
             )
         except (KeyError, TypeError, ValueError, AttributeError) as error:
@@ -199,13 +203,20 @@ class Run(RunFolder):
             self.table(name).equals(other.table(name)) for name in ("folds", "labels")
         )
 
+    def whole_cohort(self) -> Cohort:
+        """Every sample and feature as it is stored, with the run's clinical layer if it has one."""
+        cohort = open_cohort(self.cohort_folder)
+        return with_clinical(cohort, self.settings.clinical) if self.settings.clinical else cohort
+
     @lru_cache(4)  # noqa: B019 (four runs may outlive their use; a cohort's values are only mapped)
     def cohort(self) -> Cohort:
         """The labelled samples, with the labels, features and edges that this run trains on."""
-        cohort = open_cohort(self.cohort_folder)
+        cohort = self.whole_cohort()
         cohort = cohort.without([layer for layer in cohort.layers if layer not in self.layers])
         if self.settings.genes or self.settings.without_genes:
             cohort = cohort.with_features(dict(list(self.table("features").groupby("layer")["feature"])))
+        if self.settings.keep_batch:
+            cohort = cohort.without_batches()
         samples = cohort.samples.assign(label=self.table("labels")["label"])
         return replace(
             cohort, samples=samples, graph=replace(cohort.graph, edges=self.table("graph"))
@@ -222,7 +233,7 @@ class Run(RunFolder):
         self.require_weights()
         if not self.folder(fit).exists():
             raise InputError(f"The run '{self.name}' has no fitted '{fit.model}' for {fit.key}.")
-        cohort = open_cohort(self.cohort_folder)
+        cohort = self.whole_cohort()
         with self._reading("the weights", fit):
             return estimator(fit.model).load(self.folder(fit), cohort, device)
 

@@ -17,8 +17,8 @@ class RunSettings:
     """`parameters` maps a model to values of its settings; the stored run lists them all.
 
     With `holdout`, a column of the cohort's samples, each of its values is a test fold in turn, or just
-    the `sites`. `layers`, `genes` and `without_genes` restrict what is learnt from. `study` is a key
-    of `STUDIES`.
+    the `sites`. `layers`, `genes` and `without_genes` restrict what is learnt from, and the `clinical`
+    columns of the samples are a further layer. `study` is a key of `STUDIES`.
     """
 
     cohort: str = EXAMPLE
@@ -29,6 +29,7 @@ class RunSettings:
     layers: tuple[str, ...] = ()
     genes: tuple[str, ...] = ()
     without_genes: tuple[str, ...] = ()
+    clinical: tuple[str, ...] = ()
     study: str = ""
     protocol: str = setting(
         "k-fold",
@@ -54,6 +55,14 @@ class RunSettings:
     )
     shuffle_labels: bool = setting(
         False, "A negative control: with shuffled labels every model should score at chance."
+    )
+    keep_batch: bool = setting(
+        False,
+        "Leave each batch's shift in the data. Otherwise it is removed, as each training fold estimates it.",
+        former=lambda stored: True,
+    )
+    keep_label_like: bool = setting(
+        False, "Use the clinical columns even if they seem to record an outcome or restate the label."
     )
     scheduler: str = setting("", "The address of a Dask cluster to train on. The cohort is sent to it.")
     device: DeviceChoice = setting(
@@ -83,10 +92,12 @@ class RunSettings:
         ]
         extras = {
             "shuffled labels": self.shuffle_labels,
+            "no batch correction": self.keep_batch,
             "trained on those sites alone": self.only_sites,
             f"only {' + '.join(self.layers)}": self.layers,
             f"a list of {len(self.genes)} genes": self.genes,
             f"without {len(self.without_genes)} genes": self.without_genes,
+            f"with {', '.join(self.clinical)}": self.clinical,
             f"{self.tune} tuning trials": self.tune,
             f"study {self.study}": self.study,
         }

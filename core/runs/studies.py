@@ -7,6 +7,7 @@ from typing import Any
 from ..common.errors import InputError
 from ..common.wording import listing
 from ..evaluation.subsets import layer_subsets
+from ..kinds.clinical import CLINICAL
 from ..kinds.methylation import CPG_GENE
 from ..kinds.mirna import MIRNA_GENE
 from ..models.mogola.settings import GRAPH_LAYERS
@@ -32,6 +33,7 @@ class Study:
     models: tuple[str, ...]
     variants: Callable[[str, Sequence[str]], Mapping[str, Variant]]
     open: bool = False
+    needs: str = "a cohort with two or more layers"
 
 
 def _changes(title: str, summary: str, **models: Mapping[str, Mapping[str, Any]]) -> Study:
@@ -41,10 +43,18 @@ def _changes(title: str, summary: str, **models: Mapping[str, Mapping[str, Any]]
     return Study(title, summary, tuple(models), lambda model, layers: variants[model])
 
 
+def _clinic_and_omics(model: str, layers: Sequence[str]) -> dict[str, Variant]:
+    omics = tuple(name for name in layers if name != CLINICAL.name)
+    if not 0 < len(omics) < len(layers):
+        return {}
+    return {"clinical alone": Variant(layers=(CLINICAL.name,)), "omics alone": Variant(layers=omics)}
+
+
 # The value that undoes each of our departures from a paper.
 AS_PRINTED: dict[str, dict[str, Any]] = {
     "gcoanet": {
         "support": False,
+        "bias": False,
         "node_identity": False,
         "scaled_readout": False,
         "marker_prior": 0,
@@ -144,6 +154,14 @@ STUDIES = {
         },
         open=True,
     ),
+    "clinical": Study(
+        "Beyond the clinic",
+        "Clinical columns alone, omics alone and both, to see whether either adds to the other.",
+        ("stack",),
+        _clinic_and_omics,
+        open=True,
+        needs="clinical columns beside another layer. Name them with --clinical",
+    ),
     "shuffled": Study(
         "Shuffled labels",
         "A negative control: trained on shuffled labels, every model should fall to chance.",
@@ -177,5 +195,5 @@ def with_variants(settings: RunSettings, layers: Sequence[str]) -> tuple[RunSett
             variants[key := model + VARIANT + name] = variant
             parameters[key] = parameters[model] | dict(variant.settings)
     if not variants:
-        raise InputError("This study needs a cohort with two or more layers.")
+        raise InputError(f"This study needs {study.needs}.")
     return replace(settings, models=tuple(parameters), parameters=parameters), variants

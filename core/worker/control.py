@@ -50,19 +50,25 @@ def start(run: Run) -> None:
         for stale in (run.path / "cancel", *map(run.failure_file, run.settings.models)):
             stale.unlink(missing_ok=True)
         record(run, "starting", error="")
-        flags = 0
-        if sys.platform == "win32":
-            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-        with (run.path / "worker.log").open("ab") as log:
-            worker = subprocess.Popen(
-                **module_process("core.worker.main", str(run.path)),
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-                creationflags=flags,
-            )
+        detach(run, "core.worker.main")
+
+
+def detach(run: Run, module: str, *arguments: str) -> subprocess.Popen[bytes]:
+    """Start a module on the run's folder, in a process that outlives this one."""
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    with (run.path / "worker.log").open("ab") as log:
+        worker = subprocess.Popen(
+            **module_process(module, str(run.path), *arguments),
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+            creationflags=flags,
+        )
     threading.Thread(target=worker.wait, daemon=True).start()  # Leaves no zombie in a long-lived app.
+    return worker
 
 
 def wait(run: Run, watch: Callable[[Progress], None] = lambda progress: None) -> Run:

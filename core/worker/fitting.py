@@ -49,6 +49,7 @@ def run_fit(run: Run, fit: Fit, device: DeviceChoice) -> None:
                 tables |= _explanations(model, called)
                 if fit.repeat == 1:
                     tables["embedding"] = _embedding(model, run.cohort().measured(model.scaler_.layers))
+        tables |= {} if settings.study else model.own_tables(test)
     with atomically(run.folder(fit)) as draft:
         times = {"seconds": time.perf_counter() - started, "training_seconds": fitted - started}
         write_json(draft / "fit.json", {**times, "device": device, "notes": model.notes_, "tuned": tuned})

@@ -7,14 +7,14 @@ from core.runs.folder import list_runs
 from core.runs.settings import RunSettings
 from core.worker.control import launch
 
-from .text import plain
+from .text import in_app
 
 
 def start_run(name: str, settings: RunSettings) -> None:
     try:
         run = launch(name, settings)
     except InputError as error:
-        st.error(plain(error))
+        st.error(in_app(error))
     else:
         st.session_state.update({"run": run.name, "show_tab": "Results"})
         st.session_state.pop("new-name", None)

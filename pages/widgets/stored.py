@@ -42,6 +42,8 @@ def headline(run: Run, best: str) -> str:
     calls, tests = predictions(run, best), comparisons([run], "accuracy")
     if run.variants and len(tests):
         sentences = [findings.study(tests)]
+    elif run.borrowed:
+        sentences = [findings.circular(summarise(scores(run)))]
     else:
         accuracy = findings.accuracy(summarise(scores(run)), calls["label"])
         sentences = [accuracy, findings.protocol(calls), findings.rivals(tests, best)]

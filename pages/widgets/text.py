@@ -8,7 +8,12 @@ from core.importing.request import ImportRequest, LayerRequest
 _CONTROLS = {
     name.replace("_", "-"): f"the setting “{name.replace('_', ' ').capitalize()}”"
     for name in (*settings_of(LayerRequest), *settings_of(ImportRequest))
-} | {"align": "the switch “Align the cohort to the training one”"}
+} | {
+    "align": "the switch “Align the cohort to the training one”",
+    "by-rank": "the switch “Call by rank”",
+    "batch": "the box “Batch”",
+    "keep-label-like": "the expert setting “Keep label like”",
+}
 _OPTION = re.compile(rf"(?<![\w'-])(?:the )?--({'|'.join(_CONTROLS)})(?![\w-])")
 
 

@@ -1,9 +1,13 @@
 """The state of a run that has not finished, or not finished well."""
 
+from contextlib import suppress
+
 import streamlit as st
 
+from core.common.errors import DamageError
 from core.figures.comparison import loss_curves
 from core.models.registry import title
+from core.results.performance import caveats
 from core.runs.folder import Fit, Run
 from core.runs.status import cancel, losses, progress
 from core.worker import control
@@ -25,6 +29,9 @@ def run_state(run: Run, *, curves: bool = False) -> None:
             f"accuracy of {1 / len(run.classes):.0%}.",
             title="Negative control",
         )
+    with suppress(DamageError):  # The view that needs the damaged file says so.
+        for caveat in caveats(run):
+            st.warning(plain(caveat), title="These results may mislead")
     if now.status.error:
         st.error(plain(now.status.error), title="The run stopped")
     for model, cause in now.failures.items():

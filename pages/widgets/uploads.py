@@ -1,7 +1,9 @@
 """Uploaded files, which stay until the user removes them or closes the browser's tab."""
 
 import re
+import shutil
 import tempfile
+import weakref
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -32,12 +34,20 @@ def uploader(label: str, key: str, *, several: bool = True, help: str | None = N
     return [*kept["earlier"], *shown]
 
 
+class _Folder:
+    """It is removed when nothing refers to it any more."""
+
+    def __init__(self) -> None:
+        self.path = Path(tempfile.mkdtemp(prefix="subtyper-"))
+        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
+
+
 def on_disk(slot: str, *groups: Sequence[UploadedFile]) -> list[list[Path]]:
     """The files side by side in a private folder, which is removed when they change or the tab is closed."""
 
     def write() -> tuple[object, list[list[Path]]]:
-        folder = tempfile.TemporaryDirectory(prefix="subtyper-", ignore_cleanup_errors=True)
-        return folder, [[_write(Path(folder.name), file) for file in files] for files in groups]
+        folder = _Folder()
+        return folder, [[_write(folder.path, file) for file in files] for files in groups]
 
     return remembered(slot, [[file.file_id for file in files] for files in groups], write)[1]
 

@@ -41,7 +41,7 @@ def table(capsys):
     ],
 )
 def test_tables_keep_their_columns(run, table, name, columns):
-    found = table("export", run.name, name)
+    found = table("export", run.name, name, *(["--picture", "paper"] if name == "subnetwork" else []))
     assert found.columns.tolist()[: len(columns.split())] == columns.split()
     assert len(found)
 

@@ -89,6 +89,7 @@ def test_new_patients_one_file_after_another(page, tmp_path):
     expect(page.get_by_text("1042 is called A")).to_be_visible()
 
     page.get_by_role("button", name=re.compile("Remove unlogged")).click()
+    expect(page.get_by_text("Drop in the measurements")).to_be_visible()
     upload(page, tmp_path / "patient 1.csv")
     expect(page.get_by_text("1043 is called B")).to_be_visible()
     upload(page, tmp_path / "patient 2.csv")

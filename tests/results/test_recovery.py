@@ -26,7 +26,7 @@ MIRNAS = [f"hsa-mir-{number}" for number in range(500, 540)]
 PLANTED = {"A": range(4), "B": range(4, 8), "C": range(8, 12)}
 
 
-def planted_cohort(regulation=0.6, *, scrambled=False):
+def planted_cohort(regulation=0.45, *, scrambled=False):
     """Gene n is raised in its class, where its CpG and miRNA n are low. Every gene has three miRNAs.
 
     Within a class too, those two lower the gene by `regulation`. A scrambled graph ties them to other genes.
@@ -36,9 +36,9 @@ def planted_cohort(regulation=0.6, *, scrambled=False):
     for name, genes in PLANTED.items():
         signal[np.ix_(labels == name, genes)] = 1
     cpgs, mirnas, genes = random.normal(size=(3, 240, 150))
-    genes[:, :12] = 0.7 * genes[:, :12] - regulation * (cpgs + mirnas)[:, :12]
+    genes[:, :12] = (1 - 2 * regulation**2) ** 0.5 * genes[:, :12] - regulation * (cpgs + mirnas)[:, :12]
     values = {
-        "mrna": pd.DataFrame(genes + 1.4 * signal, labels.index, GENES),
+        "mrna": pd.DataFrame(genes + 1.2 * signal, labels.index, GENES),
         "methylation": pd.DataFrame(cpgs - 0.7 * signal, labels.index, GENES),
         "mirna": pd.DataFrame((mirnas - 0.7 * signal)[:, :40], labels.index, MIRNAS),
     }

@@ -61,7 +61,7 @@ def test_a_patient_is_seen_by_the_model_that_did_not_train_on_her(run, model):
     assert "P001" not in patient.model.training_ids_
     stored = what_if.patient_subsets(run, model, "P001").set_index("layers").loc["mrna"]
     np.testing.assert_allclose(patient.probabilities(), stored.iloc[2:].astype(float), atol=1e-5)
-    assert patient.evidence()[["layer", "symbol"]].iloc[0].tolist() == ["mrna", "ERBB2"]
+    assert patient.evidence().query("level > 0")[["layer", "symbol"]].iloc[0].tolist() == ["mrna", "ERBB2"]
     assert patient.probabilities({("mrna", "ERBB2"): 5, ("mrna", "ESR1"): 11}).idxmax() == "A"
     assert patient.nearest()["label"].mode()[0] == "B"
     assert "P001" not in set(patient.nearest()["sample"])

@@ -41,6 +41,8 @@ def settle_odd_samples(
         odd = (levels > 1.5) & (not np.nanmedian(np.fmin.reduce(values[rows, :1000], axis=1)) < 0)
     elif usual <= HIGHEST_LOG_INTENSITY:
         factors = _other_bases(values[:, :: 1 + values.shape[1] // 500][rows])
+        # A few very abundant features press the others down too, but then the highest values stay high.
+        factors[np.abs(levels / (factors * usual) - 1) > 2 * NEAR] = 1
         odd = (levels > max(LOWEST_LINEAR, 5 * usual)) | (factors != 1)
     else:
         odd = (levels > 0) & (levels <= min(HIGHEST_LOG_INTENSITY, usual / 10))

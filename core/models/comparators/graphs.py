@@ -18,12 +18,15 @@ from .deep import Deep, Method, masked
 from .settings import GraphSettings
 
 MOST_LINKS = 10
+# What a patient's nearest neighbour counts for, if their similarity is under the threshold.
+FAINT_LINK = 0.2
 
 
 class PatientGraph(nn.Module):
     """Links a patient to the training patients whose cosine similarity passes a threshold, and to herself.
 
-    The threshold gives the training patients a mean `degree`. As in MOGOLA, links run one way.
+    The threshold gives the training patients a mean `degree`. With `nearest`, her first link is kept,
+    more faintly, below it too. As in MOGOLA, links run one way.
     """
 
     values: Tensor
@@ -32,9 +35,10 @@ class PatientGraph(nn.Module):
     own_edges: Tensor
     own_weights: Tensor
 
-    def __init__(self, values: np.ndarray, degree: int) -> None:
+    def __init__(self, values: np.ndarray, degree: int, *, nearest: bool = False) -> None:
         super().__init__()
         self.reference, self.threshold = values, -1.0
+        self.least_shares = FAINT_LINK * (np.arange(MOST_LINKS) < nearest)
         self.shares = nn.Identity()  # The neighbours' weights pass through it, so that they can be zeroed.
         similarities = np.sort(self.links()[1].ravel())
         self.threshold = max(1e-6, similarities[-min(len(similarities), degree * values.any(axis=1).sum())])
@@ -52,7 +56,8 @@ class PatientGraph(nn.Module):
         weights = np.stack([(own * directions[column]).sum(axis=1) for column in nearest.T], axis=1).astype(
             np.float32
         )
-        return nearest, weights * (weights >= self.threshold)
+        shares = np.where(weights >= self.threshold, 1, self.least_shares[: weights.shape[1]] * (weights > 0))
+        return nearest, (weights * shares).astype(np.float32)
 
     def edges(self, *new: Tensor) -> tuple[Tensor, Tensor]:
         """The edge index, and weights that sum to one at each node. New patients come after the others."""
@@ -123,7 +128,8 @@ class GraphDeep(GraphSettings, Deep):
 
     def _make_network(self, training: Cohort) -> Method:
         self.graphs_ = [
-            PatientGraph(values, self.degree) for values in self.scaler_.transform(training).values
+            PatientGraph(values, self.degree, nearest=self.nearest)
+            for values in self.scaler_.transform(training).values
         ]
         return self.method(self.graphs_, len(self.classes_), self)
 

@@ -91,6 +91,11 @@ class GraphSettings(DeepSettings):
     holds_patients = True
 
     degree: int = setting(1, "Mean number of other patients that one is linked to.", (1, 10), tries=(2, 4, 9))
+    nearest: bool = setting(
+        True,
+        "Link each patient faintly to her nearest neighbour too. One threshold alone leaves most with none.",
+        former=lambda stored: False,
+    )
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -42,8 +42,8 @@ class GcoaNetSettings:
     )
     bias: bool = setting(
         True,
-        "Add a constant in each round, which the paper does not. Over all nodes it outweighs noisy or sparse "
-        "data.",
+        "Add a constant in each round, which the paper does not. Without it, calls are less accurate, "
+        "but hold up better on noisy or sparse data.",
         former=lambda stored: True,
     )
     node_identity: bool = setting(

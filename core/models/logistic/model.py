@@ -33,8 +33,8 @@ class JoinedLinear(nn.Module):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Logistic(LogisticSettings, Differentiable[JoinedLinear]):
-    """L2-penalised multinomial logistic regression on the best features of all layers."""
+class Linear(Differentiable[JoinedLinear]):
+    """A model whose fitted form is one linear map."""
 
     path_steps = 2
 
@@ -44,6 +44,11 @@ class Logistic(LogisticSettings, Differentiable[JoinedLinear]):
     def ablated(self, inputs: Inputs, layer: int) -> np.ndarray:
         weight = self.network_.linear.weight.detach().split(self.scaler_.sizes, dim=1)[layer].cpu().numpy()
         return self._logits(inputs)[:, None] - inputs.values[layer][:, :, None] * weight.T
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Logistic(LogisticSettings, Linear):
+    """L2-penalised multinomial logistic regression on the best features of all layers."""
 
     def _fit(self, cohort: Cohort, report: Report) -> Mapping[Subset, pd.DataFrame]:
         inputs, truth = self._learn_scale(cohort), self._codes(cohort.labels)

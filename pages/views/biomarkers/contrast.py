@@ -12,7 +12,7 @@ from pages.widgets.display import chart, finding, numbers, table
 from .markers import Choice, show_values
 
 COLUMNS = {
-    **numbers("%+.3f", "effect", "low", "high"),
+    **numbers("%+.3f", "effect", "unadjusted", "low", "high"),
     **numbers("%.3f", "auroc"),
     **numbers("%.1e", "p", "q"),
     **dict.fromkeys(["layer", "feature", "class", "versus", "model"]),
@@ -41,5 +41,6 @@ def show_contrast(choice: Choice) -> None:
         "The test is limma's moderated t-test, and q its false discovery rate within the layer. On a log₂ "
         "scale a difference of 1 is twofold. AUROC is the chance that a patient of this subtype has the "
         "higher value. A patient's replicates count once. Click a point to see its values."
+        + (" Patients are compared within their batches." if "unadjusted" in rows else "")
     )
     table(rows, "contrast", COLUMNS)

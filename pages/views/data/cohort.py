@@ -5,13 +5,15 @@ from functools import partial
 import streamlit as st
 
 from core.cohort import quality
-from core.cohort.cohort import Cohort, Layer
+from core.cohort.cohort import Cohort
 from core.cohort.copies import MOST_FEATURES
 from core.figures import quality as figures
 from pages.widgets.display import chart, finding, lazy_tabs, numbers, table
 from pages.widgets.downloads import download
 from pages.widgets.memory import remembered
 from pages.widgets.text import in_app, plain
+
+from .samples import show_mix_ups, show_table_one
 
 
 def cohort_summary(cohort: Cohort, key: str) -> None:
@@ -29,6 +31,8 @@ def cohort_details(cohort: Cohort, key: str) -> None:
         "Classes and batches": _maps,
         "Counts": _counts,
         "Distributions": _distributions,
+        "Mix-ups": show_mix_ups,
+        "Table 1": show_table_one,
         "Import report": _report,
         "Graph": _graph,
     }
@@ -48,13 +52,23 @@ def _counts(cohort: Cohort, key: str) -> None:
     st.caption("A sample need not have every layer: each model uses those that it has.")
 
 
-def _choose_layer(cohort: Cohort, key: str) -> Layer:
-    return cohort.layers[st.selectbox("Layer", list(cohort.layers), key=f"{key}-layer", width=260)]
+def _choose_layer(cohort: Cohort, key: str) -> str:
+    return st.selectbox("Layer", list(cohort.layers), key=f"{key}-layer", width=260)
 
 
 def _maps(cohort: Cohort, key: str) -> None:
-    layer = _choose_layer(cohort, key)
-    points, shares = remembered(f"{key}-components", layer, lambda: quality.components(layer))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = _choose_layer(cohort, key)
+        after = "batch" in cohort.roles and st.toggle(
+            "With the batches' shifts removed", key=f"{key}-corrected"
+        )
+    points, shares = remembered(
+        f"{key}-components",
+        (cohort, name, after),
+        lambda: quality.components(
+            quality.without_batch_shifts(cohort, name) if after else cohort.layers[name]
+        ),
+    )
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("By class")
@@ -75,7 +89,7 @@ def _maps(cohort: Cohort, key: str) -> None:
 
 
 def _distributions(cohort: Cohort, key: str) -> None:
-    layer = _choose_layer(cohort, key)
+    layer = cohort.layers[_choose_layer(cohort, key)]
     samples = quality.distributions(layer)
     left, right = st.columns(2, gap="large")
     with left:

@@ -15,7 +15,7 @@ from core.common.errors import AmbiguityError, InputError
 from core.common.settings import settings_of
 from core.importing.pipeline import finish, match_files
 from core.importing.proposals import propose_labels
-from core.importing.request import NONE, ImportRequest
+from core.importing.request import NONE, ImportRequest, names_text
 from core.importing.steps import labels
 from core.importing.steps.matching import Matched
 from core.importing.steps.sample_sheet import annotations
@@ -59,7 +59,11 @@ def import_form() -> None:
     tables, label_files = on_disk("import", measurements, sheets)
     owner = f"import-{fingerprint(label_files or tables)}"
     with st.expander("Expert settings"):
-        declared = {name: each for name, each in settings_of(ImportRequest).items() if name not in COLUMNS}
+        declared = {
+            name: each
+            for name, each in settings_of(ImportRequest).items()
+            if name not in (*COLUMNS, "clinical")
+        }
         options = controls(
             "import", {name: each for name, each in declared.items() if name not in OF_THESE_FILES}
         )
@@ -167,7 +171,14 @@ def _choose_columns(cells: pd.DataFrame, request: ImportRequest, owner: str) -> 
             persist_state="session",
         )
         chosen[option] = picked or ""
-    return replace(request, **chosen)
+    spare = [name for name in cells.columns if name != chosen["label_column"]]
+    key = f"{owner}-clinical"
+    if not set(st.session_state.get(key, ())) <= set(spare):
+        del st.session_state[key]
+    with st.expander("Let the models use clinical columns", icon=":material/clinical_notes:"):
+        meaning = "Such as age and stage. They become a layer. You can also choose them for one run."
+        clinical = st.multiselect("Clinical columns", spare, help=meaning, key=key, persist_state="session")
+    return replace(request, clinical=names_text(clinical), **chosen)
 
 
 def _edit_classes(column: pd.Series, request: ImportRequest) -> ImportRequest:

@@ -17,9 +17,11 @@ from core.figures.what_if import probability_bars
 from core.importing.newcomers import read_newcomers
 from core.importing.reading import read_sheets
 from core.importing.request import ImportRequest, LayerRequest
+from core.io.storage import slug
 from core.prediction import validation
 from pages.widgets.controls import controls, kept_editor
 from pages.widgets.display import chart, finding, numbers, table
+from pages.widgets.downloads import download_file
 from pages.widgets.layer_form import ask, fingerprint
 from pages.widgets.memory import remembered
 from pages.widgets.text import in_app, name_controls, plain
@@ -27,6 +29,7 @@ from pages.widgets.uploads import on_disk, uploader
 
 if TYPE_CHECKING:
     from core.prediction.predictor import Predictor
+    from core.prediction.refit import Refit
     from core.prediction.scoring import Prediction
 
 LABEL_SETTINGS = ("label_column", "sample_column", "labels_part")
@@ -48,12 +51,23 @@ def predict_form(
     about_labels = f"predict-{fingerprint(label_files)}"
     with labelling:
         chosen = controls(about_labels, {name: settings_of(ImportRequest)[name] for name in LABEL_SETTINGS})
-    align = st.toggle(
-        "Align the cohort to the training one",
-        key="align",
-        persist_state="session",
-        help="For 30 or more samples of the same tissue from another platform.",
-    )
+    with st.container(horizontal=True):
+        by_rank = st.toggle(
+            "Call by rank",
+            key="by-rank",
+            persist_state="session",
+            disabled=own is None,
+            help=(
+                "For a patient of the same tissue from another platform, even alone. It needs the model's "
+                "run."
+            ),
+        )
+        align = st.toggle(
+            "Align the cohort to the training one",
+            key="align",
+            persist_state="session",
+            help="For 30 or more samples of the same tissue from another platform.",
+        )
     if not any(uploads):
         st.info("Drop in the measurements of one patient or a whole cohort. Any layer may be left out.")
         if own and st.toggle("Try it on a training sample", key="try"):
@@ -70,8 +84,15 @@ def predict_form(
                 owner = f"predict-{layer}-{fingerprint(paths[-1:])}"
                 requests[owner] = LayerRequest(layer, tuple(paths), **controls(owner, declared))
     try:
-        with st.spinner("Reading and scoring. A model that has to be refitted takes longer."):
-            _show(predictor(), list(requests.values()), label_files, chosen, align=align)
+        with st.spinner("Reading and scoring."):
+            _show(
+                predictor(),
+                list(requests.values()),
+                label_files,
+                chosen,
+                align=align,
+                by_rank=by_rank and own is not None,
+            )
     except AmbiguityError as error:
         ask(error, requests, about_labels)
     except InputError as error:
@@ -85,19 +106,36 @@ def _show(
     chosen: dict[str, str],
     *,
     align: bool,
+    by_rank: bool,
 ) -> None:
     from core.prediction import scoring
 
-    def work() -> tuple[Cohort, scoring.Prediction]:
+    def read() -> Cohort:
         sheets = read_sheets(labels, chosen["labels_part"], chosen["sample_column"])
-        cohort = read_newcomers(
-            requests, predictor.templates, sheets, chosen["label_column"], own_scale=align
+        return read_newcomers(
+            requests, predictor.templates, sheets, chosen["label_column"], own_scale=align, by_rank=by_rank
         )
-        return cohort, scoring.predict(predictor, cohort, align=align)
 
-    cohort, found = remembered("prediction", (predictor, requests, labels, chosen, align), work)
+    cohort, batch = (
+        remembered("new patients", (predictor, requests, labels, chosen, align, by_rank), read),
+        "",
+    )
+    if predictor.batches and not (align or by_rank):
+        meaning = "If they were measured in one of the training batches, its shift is taken off."
+        batch = (
+            st.selectbox("Batch", predictor.batches, None, placeholder="A new one", help=meaning, width=260)
+            or ""
+        )
+    if (refit := predictor.refit_for(cohort, by_rank=by_rank)) and not refit.folder.exists():
+        _refitting(refit)
+        return
+    found = remembered(
+        "prediction",
+        (cohort, batch),
+        lambda: scoring.predict(predictor, cohort, align=align, by_rank=by_rank, batch=batch),
+    )
     classes = predictor.model.classes_.tolist()
-    _calls(found, classes, cohort.labels if labels else None)
+    show_calls(found, classes, cohort.labels if labels else None)
     if labels:
         _validate(found.calls, cohort, classes)
         if predictor.training is None:
@@ -106,24 +144,45 @@ def _show(
         st.markdown("\n".join(f"- {in_app(note)}" for note in cohort.report.notes))
 
 
+@st.fragment(run_every=1)
+def _refitting(refit: Refit) -> None:
+    """The page is drawn again once the worker is done."""
+    from core.worker.refitting import refit_progress
+
+    failed = st.session_state.setdefault("failed-refits", {})
+    if refit.folder not in failed:
+        try:
+            if (share := refit_progress(refit)) == 1:
+                st.rerun()
+            st.progress(
+                share, "Training the model again on your files' features. It is kept for the next file."
+            )
+            return
+        except InputError as error:
+            failed[refit.folder] = str(error)
+    st.error(in_app(failed[refit.folder]))
+    st.button("Try again", on_click=failed.pop, args=[refit.folder, None])
+
+
 def _try(predictor: Predictor, own: Cohort) -> None:
     from core.prediction import scoring
 
     sample = st.selectbox(
         "Sample", own.ids, format_func=lambda name: f"{name} ({own.labels[name]})", width=400
     )
-    _calls(scoring.predict(predictor, own.take([sample])), own.classes)
+    show_calls(scoring.predict(predictor, own.take([sample])), own.classes)
 
 
-def _calls(found: Prediction, classes: list[str], labels: pd.Series | None = None) -> None:
+def show_calls(found: Prediction, classes: list[str], labels: pd.Series | None = None) -> None:
     from core.prediction import scoring
+    from core.reporting.patient_sheet import patient_sheet
 
     calls = found.calls.assign(reason=found.calls["reason"].map(name_controls))
     if labels is not None:
         calls = validation.with_labels(calls, labels, {})
     finding(scoring.headline(calls))
     for note in found.notes:
-        st.caption(plain(note))
+        st.caption(in_app(note))
     if len(calls) == 1 and calls["status"][0] != "refused":
         chart(
             probability_bars(calls.filter(regex="^p:").iloc[0], classes),
@@ -137,6 +196,13 @@ def _calls(found: Prediction, classes: list[str], labels: pd.Series | None = Non
     formats = numbers("%.2f", *calls.filter(regex="^p:")) | numbers("percent", "filled")
     unneeded = {name: None for name in ("filled", "trained_on") if not calls[name].any()}
     table(calls.dropna(axis=1, how="all"), "calls", formats | unneeded)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        sample = (
+            calls["sample"][0] if len(calls) == 1 else st.selectbox("Patient", calls["sample"], width=260)
+        )
+        download_file(
+            lambda: patient_sheet(found, sample), f"{slug(sample)}.html", "Download her printable sheet"
+        )
 
 
 def _validate(calls: pd.DataFrame, cohort: Cohort, classes: list[str]) -> None:

@@ -8,6 +8,7 @@ from core.common.errors import InputError
 from core.io.storage import slug
 from core.models.registry import title
 from core.prediction.privacy import privacy_notice
+from core.results.unlabelled import unlabelled_prediction
 from core.runs.folder import Fit, Run
 from core.runs.logits import default_model
 from pages.widgets.ahead import ahead
@@ -16,7 +17,7 @@ from pages.widgets.memory import remembered
 from pages.widgets.text import plain
 from pages.widgets.uploads import on_disk, uploader
 
-from .form import predict_form
+from .form import predict_form, show_calls
 
 if TYPE_CHECKING:
     from core.prediction.predictor import Predictor
@@ -46,6 +47,13 @@ def with_run(run: Run) -> None:
     model = choose_final(run)
     predict_form(run.layers, lambda: load(run, model), run.cohort())
     ahead(f"predictor {run.id} {model}", lambda: load(run, model))
+
+
+def unlabelled(run: Run) -> None:
+    """Call the cohort's own samples that have no label."""
+    model = choose_final(run)
+    with st.spinner("Scoring"):
+        show_calls(unlabelled_prediction(run, model), run.classes)
 
 
 def with_file() -> None:

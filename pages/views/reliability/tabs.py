@@ -133,6 +133,10 @@ def show_mistakes(run: Run, model: str) -> None:
     st.markdown(plain(findings.confident_mistakes(rows, sure)))
     if len(rows):
         table(rows, "mistakes", numbers("percent", "confidence") | {"model": None})
+    st.subheader("Labels that every model contradicts")
+    st.markdown(plain(findings.contradicted(doubtful := reliability.contradicted(run))))
+    if len(doubtful):
+        table(doubtful, "contradicted", numbers("percent", "confidence"))
 
 
 def _shares(rows: pd.DataFrame, key: str, **titles: str) -> pd.DataFrame:

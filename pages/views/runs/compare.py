@@ -5,10 +5,12 @@ import streamlit as st
 
 from core.evaluation.metrics import summarise
 from core.figures.comparison import fold_plot
+from core.results.performance import caveats
 from core.runs.folder import list_runs
 from pages.widgets import stored
 from pages.widgets.choices import choose_metric
 from pages.widgets.display import chart, table
+from pages.widgets.text import plain
 
 from .results import show_leaderboard, show_tests
 
@@ -19,6 +21,9 @@ def compare_runs() -> None:
     if not names:
         st.info("Choose runs that have a finished model, or start one under New run.")
         return
+    for name in names:
+        for caveat in caveats(runs[name]):
+            st.warning(plain(caveat), title=plain(f"The results of '{name}' may mislead"))
     scores = {name: stored.scores(runs[name]).assign(run=name) for name in names}
     show_leaderboard(pd.concat(summarise(folds).assign(run=name) for name, folds in scores.items()), "runs")
     about = [(name, runs[name].settings.describe(), runs[name].comment) for name in names]

@@ -4,11 +4,13 @@ from typing import Any
 
 import streamlit as st
 
+from core.cohort.clinical import variables
 from core.cohort.cohort import Cohort
 from core.cohort.restriction import split_names
 from core.cohort.store import load_cohort
 from core.common.errors import InputError
 from core.common.settings import settings_of
+from core.kinds.clinical import CLINICAL
 from core.models.device import probe_device
 from core.models.registry import MAIN_MODELS, MODELS, PRESETS, model_settings, rough_seconds, title
 from core.runs.settings import RunSettings
@@ -51,12 +53,31 @@ def launch_form() -> None:
             values[key] = split_names(
                 column.text_area(label, placeholder="Symbols or ids, in any layout", **_kept(key))
             )
+    if CLINICAL.name not in cohort.layers and (columns := variables(cohort)):
+        with st.expander("Add clinical columns"):
+            if not set(st.session_state.get("new-clinical", ())) <= set(columns):
+                del st.session_state["new-clinical"]
+            meaning = "They become a layer that every model can use."
+            values["clinical"] = tuple(
+                st.multiselect("Clinical columns", columns, help=meaning, **_kept("clinical"))
+            )
     with st.expander("Expert settings"):
         run_tab, *model_tabs = st.tabs(["Run", *map(title, models)])
         with run_tab:
             values |= controls(
                 "new-run",
-                {key: declared[key] for key in ("tune", "seed", "device", "shuffle_labels", "scheduler")},
+                {
+                    key: declared[key]
+                    for key in (
+                        "tune",
+                        "seed",
+                        "device",
+                        "shuffle_labels",
+                        "keep_batch",
+                        "keep_label_like",
+                        "scheduler",
+                    )
+                },
             )
         parameters = {}
         for model, tab in zip(models, model_tabs, strict=True):
@@ -76,7 +97,12 @@ def launch_form() -> None:
 def start_from(settings: RunSettings) -> None:
     """Fill the form with a run's settings, and open it."""
     state = {f"run-{name}": getattr(settings, name) for name in settings_of(settings)}
-    state |= {"cohort": settings.cohort, "layers": list(settings.layers), "sites": list(settings.sites)}
+    state |= {
+        "cohort": settings.cohort,
+        "clinical": list(settings.clinical),
+        "layers": [name for name in settings.layers if not (settings.clinical and name == CLINICAL.name)],
+        "sites": list(settings.sites),
+    }
     state |= {key: ", ".join(getattr(settings, key)) for key in ("genes", "without_genes")}
     state |= {f"model-{model}": model in settings.models for model in MODELS}
     if settings.holdout is not None:
@@ -130,7 +156,7 @@ def _models(patients: int, splits: int) -> list[str]:
             args=[ticks, True],
             help="MOGOLA and GCOA-Net without our repairs. Another preset puts those back.",
         )
-    chosen, comparators = [], [model for model in MODELS if model not in MAIN_MODELS]
+    chosen, comparators = [], [model for model, entry in MODELS.items() if entry.group != "Main"]
     main = st.container()
     with st.expander(
         "The papers' comparators", any(st.session_state.get(f"new-model-{model}") for model in comparators)

@@ -8,7 +8,6 @@ import streamlit as st
 from core.evaluation.calls import Calls
 from core.evaluation.curves import curves
 from core.evaluation.metrics import METRICS, class_scores, summarise
-from core.evaluation.survival import kaplan_meier
 from core.figures import comparison
 from core.figures.columns import heading
 from core.figures.quality import sample_map
@@ -16,6 +15,7 @@ from core.models.registry import title
 from core.reporting import findings
 from core.reporting.tables import leaderboard
 from core.results import patients
+from core.results.batches import batch_scores
 from core.results.training import fit_details
 from core.runs.folder import Run
 from core.runs.status import losses
@@ -27,6 +27,7 @@ from pages.widgets.text import plain
 from pages.widgets.training import fit_name, require_results, run_state
 
 from .modules import show_modules
+from .survival import show_survival
 
 MOST_DRAWN = 30
 MAIN_SCORES = ("accuracy", "balanced_accuracy", "macro_f1", "auroc", "nll")
@@ -45,7 +46,9 @@ def show_results(run: Run) -> None:
     views = {"Folds and mistakes": _folds, "Is the gap real?": _gaps, "By class": _classes}
     if run.variants:
         views = {"Is the gap real?": _gaps, **views}
-    views |= {"Map": _map, "Survival": _survival, "Modules": show_modules, "Training": _training}
+    if "batch" in run.whole_cohort().roles:
+        views["By batch"] = _batches
+    views |= {"Map": _map, "Survival": show_survival, "Modules": show_modules, "Training": _training}
     lazy_tabs(
         "study-tab" if run.variants else "results-tab",
         {name: partial(view, run) for name, view in views.items()},
@@ -158,14 +161,17 @@ def _map(run: Run) -> None:
     download(points.reset_index(), "map")
 
 
-def _survival(run: Run) -> None:
-    followed = patients.survival_by_call(run, choose_model(run))
-    steps = kaplan_meier(followed)
-    st.markdown(plain(findings.survival(followed)))
-    figure = comparison.survival_curves(steps, run.classes, run.cohort().roles["time"])
-    chart(figure, "survival", "Kaplan–Meier curves by predicted subtype")
-    st.caption("Kaplan–Meier curves by out-of-fold call. They are not adjusted for age, stage or treatment.")
-    download(steps, "survival")
+def _batches(run: Run) -> None:
+    rows = batch_scores(run, choose_model(run))
+    st.markdown(plain(findings.within_batches(rows)))
+    table(rows, "batches", numbers("%.3f", "accuracy", "balanced_accuracy", "largest_class"))
+    if run.settings.keep_batch:
+        st.caption("This run left the batches' shifts in the data.")
+    else:
+        st.caption(
+            "Each batch's shift was estimated in the training fold, and removed. Data has the map before "
+            "and after."
+        )
 
 
 def _training(run: Run) -> None:

@@ -1,0 +1,1 @@
+"""A small panel of markers, distilled from the stack."""
