@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import torch
 from hypothesis import HealthCheck, settings
+from threadpoolctl import threadpool_limits
 
 from core.cohort.store import save_cohort
 from core.models.registry import MAIN_MODELS, MODELS
@@ -27,6 +28,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 # On tensors this small, threads only wait for each other.
 torch.set_num_threads(1)
+threadpool_limits(1)
 
 
 @pytest.fixture(autouse=True)

@@ -38,6 +38,8 @@ def quick(model):
         "trees": 40,
     }
     known = model_settings(model).keys() - {"learning_rate"} if model == "xgboost" else model_settings(model)
+    if model == "panel":
+        return {"size": 12, "inner_folds": 2}
     return QUICK.get(model) or {name: value for name, value in wanted.items() if name in known}
 
 

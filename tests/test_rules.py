@@ -57,6 +57,29 @@ def test_1_nothing_is_learnt_from_a_test_fold(cohort, model):
     assert not plain.table("logits", fit).equals(spoilt.table("logits", fit))
 
 
+@pytest.mark.parametrize("model", ["stack", "gcoanet"])
+def test_1_nor_do_the_batch_correction_and_the_clinical_layer_learn_from_one(model):
+    layers, samples = tables()
+    layers["mrna"].values.loc[samples["site"] == "north"] += 2
+    samples = samples.assign(age=np.arange(90.0), smoker=np.resize(["yes", "no", None, "no"], 90))
+    fit, stored, folds = Fit(model, 1, 1), [], None
+    for name in "plain", "spoilt":
+        run = laid_out(
+            make_cohort(layers, samples, roles={"batch": "site"}), name, (model,), clinical=("age", "smoker")
+        )
+        folds = run.table("folds") if folds is None else folds
+        folds.to_parquet(run.path / "folds.parquet")
+        run_fit(run, fit, "cpu")
+        stored.append((run.folder(fit) / "weights.safetensors").read_bytes())
+        tested = folds.query("fold == 1 and role == 'test'")["sample"]
+        layers["mrna"].values.loc[tested] += 30
+        samples.loc[tested, ["age", "smoker", "site"]] = 500.0, "formerly", "south"
+        samples.loc[tested, "label"] = np.roll(samples.loc[tested, "label"], 1)
+    scaler = run.load_model(fit).scaler_
+    assert ("mrna" in scaler.shifts, "clinical" in scaler.layers) == (True, True)
+    assert stored[0] == stored[1]
+
+
 @pytest.mark.parametrize("model", [*MAIN_MODELS, "svm", "cf"])
 def test_1_shuffled_labels_score_at_chance(model):
     # With far more features than patients, choosing them with the test labels would score near 1.

@@ -8,7 +8,7 @@ from scipy.special import fdtrc
 from ..kinds import KINDS
 from .clinical import typed
 from .cohort import Cohort, Layer
-from .copies import standard_scores
+from .copies import MOST_FEATURES, standard_scores
 
 LEADING = 5
 # An annotation is named if it explains this share of what the classes leave of a component, beyond chance.
@@ -18,9 +18,10 @@ FAR = 4.5
 FEWEST_SAMPLES, FEWEST_FEATURES, MOST_COLUMNS = 20, 20, 200
 
 
-def leading_components(layer: Layer, count: int) -> pd.DataFrame:
-    """Samples × components, of the layer's most variable features."""
-    scores = standard_scores(layer).clip(-6, 6)
+def leading_components(layer: Layer, count: int, features: int = MOST_FEATURES) -> pd.DataFrame:
+    """Samples × components, of the ranks of so many variable features. No outlier can make one."""
+    ranks = pd.DataFrame(standard_scores(layer, features)).rank(pct=True)
+    scores = (ranks - ranks.mean()).to_numpy(np.float32)
     if len(scores) < scores.shape[1]:
         variances, vectors = np.linalg.eigh(scores @ scores.T)
         points = vectors[:, ::-1][:, :count] * np.sqrt(variances[::-1][:count].clip(min=0))

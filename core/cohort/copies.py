@@ -16,15 +16,15 @@ BLOCK = 1000
 COPIES = "near copies"
 
 
-def standard_scores(layer: Layer) -> np.ndarray:
+def standard_scores(layer: Layer, features: int = MOST_FEATURES) -> np.ndarray:
     """[samples, features] z-scores of the most variable among an even spread of features; a gap is zero."""
-    values = layer.values.to_numpy()[:, :: 1 + layer.values.shape[1] // (4 * MOST_FEATURES)]
+    values = layer.values.to_numpy()[:, :: 1 + layer.values.shape[1] // (4 * features)]
     measured = ~np.isnan(values)
     counts = measured.sum(axis=0).clip(min=1).astype(np.float32)
     centred = np.where(measured, values - np.nansum(values, axis=0) / counts, np.float32(0))
     spread = np.sqrt(np.square(centred).sum(axis=0) / counts)
     varying = np.flatnonzero(np.fmax.reduce(values) > np.fmin.reduce(values))
-    kept = varying[np.argsort(-spread[varying], kind="stable")[:MOST_FEATURES]]
+    kept = varying[np.argsort(-spread[varying], kind="stable")[:features]]
     return centred[:, kept] / spread[kept].clip(min=np.finfo(np.float32).tiny)
 
 

@@ -17,7 +17,7 @@ from .cohort import Cohort
 from .components import leading_components
 
 FEWEST_SAMPLES, MOST_SAMPLES, FOLDS = 30, 5000, 10
-MOST_COMPONENTS, SAMPLES_PER_COMPONENT = 100, 5
+FEATURES, MOST_COMPONENTS, SAMPLES_PER_COMPONENT = 5000, 100, 6
 # Two layers can be judged if this share of samples fits its own partner best of all.
 LEAST_FOUND = 0.5
 # Before the data are seen, one sample in this many is taken to be mislabelled.
@@ -54,7 +54,10 @@ def pairings(cohort: Cohort) -> list[Pairing]:
         )
     names = [name for name, layer in cohort.layers.items() if KINDS[layer.kind].levels]
     names.sort(key=lambda name: list(KINDS).index(cohort.layers[name].kind))
-    points, found = {name: leading_components(cohort.layers[name], MOST_COMPONENTS) for name in names}, []
+    points, found = (
+        {name: leading_components(cohort.layers[name], MOST_COMPONENTS, FEATURES) for name in names},
+        [],
+    )
     for first, second in combinations(names, 2):
         ids = points[first].index.intersection(points[second].index)
         count = len(ids) // SAMPLES_PER_COMPONENT

@@ -68,7 +68,8 @@ def _estimates(design: pd.DataFrame, outcomes: pd.DataFrame) -> pd.DataFrame:
     # A level that always has its events first has no finite estimate, which `UNBOUNDED` then finds.
     with warnings.catch_warnings(action="ignore"):
         try:
-            fit = model.fit()
+            # From zero, Newton's steps overshoot where a small group has a high risk.
+            fit = model.fit(start_params=model.fit(method="bfgs", disp=False).params)
         except np.linalg.LinAlgError as error:
             raise InputError(
                 "The Cox model has no solution: some group is too small. Adjust for fewer variables."

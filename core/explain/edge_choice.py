@@ -7,6 +7,10 @@ import pandas as pd
 
 # A class's markers are the best tenth of the measured genes, within these bounds.
 FEWEST_MARKERS, MOST_MARKERS = 10, 50
+# They are picked from this many times as many of the genes that the model relies on most.
+RELIED_ON = 4
+# Few regulators are supported, so those of this many times as many markers are drawn.
+REGULATED_MARKERS = 2
 MOST_SUPPORTED = 80
 SHARE_OF_EDGES, FEWEST_GATES, MOST_GATES = 0.01, 30, 150
 
@@ -21,9 +25,18 @@ def gene_ranks(evidence: np.ndarray, is_gene: np.ndarray) -> np.ndarray:
     return ranks.fillna(np.inf).to_numpy()
 
 
+def marker_ranks(ranks: np.ndarray, separation: np.ndarray, markers: int) -> np.ndarray:
+    """The genes that the model relies on, put in the order of how well each sets the class apart.
+
+    Attributions come from a few test patients, and change much from fold to fold. That order does not.
+    """
+    relied_on = ranks <= RELIED_ON * markers
+    return np.where(relied_on, gene_ranks(separation + 1e-12, relied_on), ranks)
+
+
 def edge_ranks(ranks: np.ndarray, ends: np.ndarray, between_genes: np.ndarray) -> np.ndarray:
-    """An edge ranks as its gene does, or as the weaker of its two. `ends` is [2, edges] node numbers."""
-    return np.where(between_genes, ranks[ends].max(axis=0), ranks[ends[1]])
+    """A link ranks as the weaker of its genes, and a regulator ahead of its one. `ends` is [2, edges]."""
+    return np.where(between_genes, ranks[ends].max(axis=0), ranks[ends[1]] / REGULATED_MARKERS)
 
 
 def at_markers(ranks: np.ndarray, allowed: np.ndarray, markers: int, budget: int | None) -> np.ndarray:

@@ -19,7 +19,7 @@ def enriched_by_direction(
     markers: Mapping[str, str], background: Collection[str], sets: pd.DataFrame
 ) -> pd.DataFrame:
     """The enriched sets of the markers of each direction. `q` allows for the tests of all directions."""
-    groups = pd.Series(list(markers)).groupby(list(markers.values()))
+    groups = pd.Series(list(markers)).groupby(np.array(list(markers.values())))
     tests = pd.concat(
         over_representation(genes.tolist(), background, sets).assign(direction=direction, markers=len(genes))
         for direction, genes in groups

@@ -59,7 +59,8 @@ class ClassGraph:
     """The model's nodes and the candidate edges among them, with what each fold found for one class.
 
     `features` are attributions, `scores` edge gates and `fold_support` supported edges, all by `split`.
-    `support` is `edge_support` of all the training patients.
+    `support` is `edge_support` of all the training patients. If `features` has each gene's `separation` of
+    the class, that orders the markers.
     """
 
     def __init__(
@@ -80,6 +81,9 @@ class ClassGraph:
         self.edges, self.ends = support[(ends >= 0).all(axis=0)], ends[:, (ends >= 0).all(axis=0)]
         keys = pd.MultiIndex.from_frame(self.edges[EDGE_KEY])
         self.evidence = self._by_fold(levels.index, features, "integrated")
+        self.separation = self._by_fold(
+            levels.index, features, "separation" if "separation" in features else "integrated"
+        )
         self.scores = self._by_fold(keys, scores, "score")
         self.fold_support = {
             self.splits.get_loc(split): np.isin(np.arange(len(keys)), _places(keys, rows[EDGE_KEY]))
@@ -96,9 +100,9 @@ class ClassGraph:
         scores, supported = self.scores.mean(axis=1), self.edges["supported"].to_numpy()
         if picture == PAPER:
             budget = budget or edge_choice.gate_budget((self.scores > 0).sum(axis=0).mean())
-        kept = self._chosen(picture, budget, scores, self.evidence.mean(axis=1), supported)
+        kept = self._chosen(picture, budget, scores, self._gene_ranks(), supported)
         folds = [
-            self._chosen(picture, budget, self.scores[:, fold], self.evidence[:, fold], own)
+            self._chosen(picture, budget, self.scores[:, fold], self._gene_ranks(fold), own)
             for fold, own in self.fold_support.items()
         ]
         summary = self._summary(kept, folds) | self._regulation(scores)
@@ -120,23 +124,30 @@ class ClassGraph:
         """A regulator has to pass a message. Of two genes it is enough that the model uses both."""
         return (scores > 0) | self.between_genes
 
-    def _ranks(self, evidence: np.ndarray) -> np.ndarray:
-        return edge_choice.edge_ranks(
-            edge_choice.gene_ranks(evidence, self.is_gene), self.ends, self.between_genes
+    def _gene_ranks(self, fold: int | None = None) -> np.ndarray:
+        """In one fold, or over all."""
+        evidence, separation = (
+            each.mean(axis=1) if fold is None else each[:, fold] for each in (self.evidence, self.separation)
         )
+        return edge_choice.marker_ranks(
+            edge_choice.gene_ranks(evidence, self.is_gene), separation, self.markers
+        )
+
+    def _ranks(self, genes: np.ndarray) -> np.ndarray:
+        return edge_choice.edge_ranks(genes, self.ends, self.between_genes)
 
     def _chosen(
         self,
         picture: str,
         budget: int | None,
         scores: np.ndarray,
-        evidence: np.ndarray,
+        ranks: np.ndarray,
         supported: np.ndarray,
     ) -> np.ndarray:
         if picture == PAPER and budget:
             return edge_choice.by_gates(scores, self.ends, budget)
         return edge_choice.at_markers(
-            self._ranks(evidence), supported & self._used(scores), self.markers, budget
+            self._ranks(ranks), supported & self._used(scores), self.markers, budget
         )
 
     def _summary(self, kept: np.ndarray, folds: list[np.ndarray]) -> dict[str, Any]:
@@ -154,7 +165,7 @@ class ClassGraph:
 
     def _regulation(self, scores: np.ndarray) -> dict[str, Any]:
         """Whether more of the markers' regulators are supported than would be with rewired edges."""
-        of_markers = self._ranks(self.evidence.mean(axis=1)) <= self.markers
+        of_markers = self._ranks(self._gene_ranks()) <= self.markers
         tested = self.edges[of_markers & ~self.between_genes & (scores > 0)]
         found, expected = int(tested["supported"].sum()), tested["chance"].sum()
         rising = (tested["relation"] == CPG_GENE) & (tested["partial_correlation"] >= LEAST_CORRELATION)
@@ -180,7 +191,7 @@ class ClassGraph:
 
     def _node_table(self, kept: np.ndarray) -> pd.DataFrame:
         degree = np.bincount(self.ends[:, kept].ravel(), minlength=len(self.nodes))
-        best = edge_choice.gene_ranks(self.evidence.mean(axis=1), self.is_gene) <= edge_choice.FEWEST_MARKERS
+        best = self._gene_ranks() <= edge_choice.FEWEST_MARKERS
         nodes = self.nodes.assign(degree=degree)[degree > 0 if len(kept) else best]
         return nodes.set_index("node").sort_index()[["layer", "kind", "feature", "name", "level", "degree"]]
 

@@ -14,8 +14,8 @@ from .profile import FEWEST_TO_ALIGN
 from .refit import ranked
 
 OTHER_TISSUE = (
-    "The features of '{}' do not rise and fall together in this cohort as they do in training. It is "
-    "probably another tissue, which alignment cannot mend."
+    "The features of '{}' do not rise and fall together in this cohort as they do in training. It is another "
+    "tissue, or has too few of the classes to be aligned. If it is the same tissue, use --by-rank."
 )
 UNKNOWN_MIX = (
     "This cohort seems to lack some of the classes, and has too few features to tell which. Aligning it "

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 
+from ..cohort.batches import batch_shifts, without_shifts
 from ..cohort.cohort import Cohort
 from ..common.errors import InputError
 from ..evaluation.calls import Calls
@@ -165,7 +166,7 @@ def summarise(cohort: Cohort, features: Mapping[str, Collection[str]] | None = N
         return Classes.fit(table, cohort.samples.loc[table.index]) if has_classes(layer) else None
 
     def mixture(layer: str) -> Mixture | None:
-        table = values(layer)
+        table = without_shifts(values(layer), cohort.batches, batch_shifts(cohort, layer))
         return (
             Mixture.fit(table, cohort.samples.loc[table.index], cohort.classes)
             if has_classes(layer)

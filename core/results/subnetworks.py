@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import Annotated
 
+import numpy as np
 import pandas as pd
 
 from ..cohort.cohort import Cohort
@@ -12,6 +13,8 @@ from ..common.errors import InputError
 from ..common.settings import option
 from ..common.wording import joined, listing
 from ..explain.subnetwork import EDGE_METHODS, NO_EDGES, PICTURES, SUPPORTED, ClassGraph, Subnetwork
+from ..kinds import REGULATED
+from ..models.preprocessing import class_separation
 from ..models.registry import MODELS, entry, title
 from ..runs.folder import Run
 from ..runs.logits import find_class, finished
@@ -131,9 +134,27 @@ def _residuals(run: Run, source: str, target: str) -> Residuals:
 def _class_graph(run: Run, model: str, subtype: str, method: str) -> ClassGraph:
     if (gates := stored_scores(run, model, "edges")).empty:
         raise InputError(NO_EDGES)
-    features = of_class(run, stored_scores(run, model, "features"), subtype)
+    features = of_class(run, _features(run, model), subtype)
     scores = of_class(run, gates, subtype).rename(columns={method: "score"})
     return ClassGraph(run.cohort(), features, scores, run_support(run), _fold_support(run, model))
+
+
+@lru_cache(4)
+def _features(run: Run, model: str) -> pd.DataFrame:
+    """The attributions, with how well each gene separates each class among that fold's training patients."""
+    features, cohort = stored_scores(run, model, "features"), run.cohort()
+    separation, trained = np.zeros(len(features)), run.table("folds").query("role == 'train'")
+    folds = dict(list(trained.groupby(["repeat", "fold"])["sample"]))
+    for (split, layer), places in features.groupby(["split", "layer"]).indices.items():
+        if cohort.layers[layer].kind in REGULATED:
+            rows, values = features.iloc[places], cohort.layers[layer].values
+            columns, genes = pd.factorize(rows["feature"])
+            values = values[genes].loc[values.index.intersection(folds[run.splits[split]])]
+            truth, classes = pd.factorize(cohort.labels[values.index], sort=True)
+            found = class_separation(np.nan_to_num(values - values.mean().to_numpy()), truth)
+            own = classes.get_indexer(rows["class"])
+            separation[places] = found[own, columns] * (own >= 0)
+    return features.assign(separation=separation)
 
 
 @lru_cache(4)

@@ -16,8 +16,13 @@ def test_only_allowed_edges_at_markers_are_drawn():
     ends = np.array([[3, 3, 3, 0], [0, 1, 2, 1]])
     ranks = edge_choice.edge_ranks(genes, ends, np.arange(4) == 3)
     assert edge_choice.at_markers(ranks, np.ones(4, bool), 2, None).tolist() == [1, 0, 3]
-    assert edge_choice.at_markers(ranks, np.ones(4, bool), 1, None).tolist() == [1]
+    assert edge_choice.at_markers(ranks, np.ones(4, bool), 1, None).tolist() == [1, 0]
     assert edge_choice.at_markers(ranks, np.arange(4) != 1, 2, 1).tolist() == [0]
+
+
+def test_markers_are_the_clearest_of_the_genes_that_the_model_relies_on():
+    ranks, separation = np.array([1, 2, 3, 4, 5, np.inf]), np.array([0.1, 0.4, 0.2, 0.3, 0.9, 0.9])
+    assert edge_choice.marker_ranks(ranks, separation, 1).tolist() == [4, 1, 3, 2, 5, np.inf]
 
 
 def test_a_prediction_is_not_called_an_experiment():

@@ -118,3 +118,17 @@ def test_labels_in_a_workbook_of_two_sheets_for_training_patients(page, tmp_path
 def test_a_page_names_its_controls_and_leaves_users_text_alone():
     assert name_controls("Say which with --id-column.") == "Say which with the setting “Id column”."
     assert name_controls("The class '--scale' and a--scale") == "The class '--scale' and a--scale"
+
+
+def test_a_call_by_rank_waits_for_its_worker_and_gives_a_printable_sheet(page, tmp_path):
+    (2 ** tables(patients=3, seed=9)[0]["mrna"].values[:1]).T.to_csv(tmp_path / "other platform.csv")
+    page.goto(f"{page.address}/predict")
+    upload(page, tmp_path / "other platform.csv")
+    expect(page.get_by_text("use the switch “Call by rank”").first).to_be_visible()
+    page.locator(".st-key-by-rank label").first.click()
+    expect(page.get_by_text("Training the model again")).to_be_visible()
+    expect(page.get_by_text("The calls are by rank")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download her printable sheet").click()
+    page.set_content(download.value.path().read_text("utf-8"))
+    expect(page.get_by_text("For research only")).to_be_visible()

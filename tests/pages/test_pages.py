@@ -1,9 +1,11 @@
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from core.cohort.cohort import make_cohort
 from core.cohort.store import save_cohort
 from core.io.storage import ROOT
 from core.models.registry import PRESETS, title
@@ -15,7 +17,7 @@ from core.runs.settings import RunSettings
 from core.worker import control
 from core.worker.fitting import run_fit
 from pages.widgets.text import plain
-from tests.synthetic import fitted_here, quick, synthetic
+from tests.synthetic import fitted_here, quick, synthetic, tables
 
 # AppTest draws nothing for a script that only defines an `st.App`.
 SCRIPT = "import app\napp.main()"
@@ -213,3 +215,52 @@ def test_a_damaged_file_gets_a_message_and_its_run_can_still_be_managed(own_copy
         opened(page, errors=True)
     manage = opened("runs", **{"runs-tab": "Manage and share"})
     assert {"Repair", "Move to the bin"} <= {button.label for button in manage.button}
+
+
+@pytest.mark.slow
+def test_a_run_of_one_small_panel_works_on_every_page(cohort):
+    parameters = {"panel": {"size": 3, "layers": "mrna", "inner_folds": 2}}
+    fitted_here("example", cohort, ("panel",), parameters=parameters)
+    assert "The smallest panel that is not clearly worse" in words(opened("panel"))
+    for page in "overview", "runs", "reliability", "biomarkers", "what_if":
+        assert opened(page).get("plotly_chart")
+    assert "Evidence for:" in words(opened("predict", **{"try": True}))
+    for tab in "One patient", "Assays cost money", "The data are worse":
+        opened("what_if", **{"what-if-tab": tab})
+
+
+def test_a_wish_that_no_panel_can_meet_starts_no_run(run):
+    test = opened("panel", **{"design-require": "BRCA1"})
+    next(button for button in test.button if button.label == "Design the panel").click().run()
+    assert "cannot require" in test.error[0].value
+    assert test.sidebar.selectbox[0].value == "example"
+
+
+def test_a_reviewers_questions_have_their_views():
+    layers, samples = tables(patients=120)
+    random = np.random.default_rng(0)
+    samples = samples.assign(age=random.normal(60, 9, 120), days=random.exponential(900, 120), died=1)
+    samples.iloc[:3, 0] = None
+    roles = {"batch": "site", "time": "days", "event": "died"}
+    fitted_here("example", make_cohort(layers, samples, roles=roles))
+    for page, key, tab, sentence in (
+        ("runs", "results-tab", "By batch", "Within a batch"),
+        ("runs", "results-tab", "Survival", "in the right order of survival"),
+        ("runs", "runs-tab", "Studies", "Beyond the clinic"),
+        ("data", "cohort-details", "Mix-ups", "share too little"),
+        ("data", "cohort-details", "Table 1", "A patient counts once"),
+        ("data", "cohort-corrected", True, "Principal components"),
+        ("predict", "predict-tab", "Unlabelled samples", "got a call"),
+    ):
+        test = opened(page, **{key: tab})
+        assert sentence in words(test)
+        assert not [each for each in test.warning if "told apart" in each.value]
+
+
+def test_every_page_of_scores_or_markers_says_when_class_and_batch_are_one():
+    layers, samples = tables()
+    fitted_here(
+        "example", make_cohort(layers, samples.assign(site=samples["label"]), roles={"batch": "site"})
+    )
+    for page in "overview", "data", "runs", "reliability", "biomarkers", "what_if", "panel", "predict":
+        assert any("cannot be told apart" in each.value for each in opened(page).warning), page

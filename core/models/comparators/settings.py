@@ -18,12 +18,21 @@ class SharedSettings:
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
+class DenseSettings(SharedSettings):
+    """For the methods that do better on fewer features."""
+
+    features: int = setting(
+        100, "Features kept of each layer, chosen for each class in turn.", (1, 1_000_000), tries=(500, 2000)
+    )
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
 class ElasticNetSettings(SharedSettings):
     l1_ratio: float = setting(0.3, "The share of the penalty that is L1.", (0, 1), tries=(0.1, 0.6))
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class SvmSettings(SharedSettings):
+class SvmSettings(DenseSettings):
     holds_patients = True
 
     gamma: float = setting(
@@ -49,7 +58,7 @@ class XgboostSettings(TreeSettings):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class DiabloSettings(SharedSettings):
+class DiabloSettings(DenseSettings):
     components: int = setting(6, "Latent components of each layer.", (1, 50), tries=(2, 4, 10))
     kept: int = setting(50, "Features in each component (keepX).", (1, 100_000), tries=(20, 150))
     design: float = setting(
@@ -58,7 +67,7 @@ class DiabloSettings(SharedSettings):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class SnfSettings(SharedSettings):
+class SnfSettings(DenseSettings):
     holds_patients = True
 
     neighbours: int = setting(
@@ -73,7 +82,7 @@ class SnfSettings(SharedSettings):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class DeepSettings(SharedSettings):
+class DeepSettings(DenseSettings):
     width: int = setting(64, "Length of a layer's embedding.", (1, 2048), tries=(32, 128))
     dropout: float = setting(0.5, "Dropout on values and embeddings.", (0, 0.95), tries=(0.2, 0.7))
     layer_masking: float = setting(0.3, "Chance that one of a patient's layers is hidden in a step.", (0, 1))

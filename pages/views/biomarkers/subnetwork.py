@@ -27,8 +27,8 @@ EDGES = (
 PICTURES = {SUPPORTED: "Supported by the data", PAPER: "As in the paper: the strongest gates"}
 CAPTIONS = {
     SUPPORTED: (
-        "An edge is drawn if it leads to one of the model's markers, and its ends still correlate, with the "
-        "sign that it implies, once the subtypes and the cohort's leading components are taken out. "
+        "An edge is drawn if it leads to a gene that the model relies on, and its ends still correlate, "
+        "with the sign that it implies, once the subtypes and the cohort's leading components are taken out. "
         "Methylation that rises with its gene is not drawn."
     ),
     PAPER: (
