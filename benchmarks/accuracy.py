@@ -45,6 +45,11 @@ def finished_run(name: str, **settings: Any) -> Run:
     return run
 
 
+def study_run(name: str) -> Run:
+    clinical = ("age", "stage", "histology") if name == "clinical" else ()
+    return finished_run(name, study=name, models=STUDIES[name].models, clinical=clinical)
+
+
 def leaderboard(
     run: Run, metrics: str, heading: str, paper: Mapping[str, str], *, worst: bool = False
 ) -> str:
@@ -204,9 +209,7 @@ def main() -> None:
     rosmap = finished_run("rosmap", cohort="rosmap", models=PRESETS["All"], protocol="published", repeats=5)
     kidney = finished_run("kidney", cohort="kidney", models=PRESETS["All"], protocol="splits", repeats=5)
     sites = finished_run("sites", holdout="site", sites=("BH", "A2", "AR", "E2", "AC"), only_sites=True)
-    studies = {
-        name: changes(finished_run(name, study=name, models=study.models)) for name, study in STUDIES.items()
-    }
+    studies = {name: changes(study_run(name)) for name in STUDIES}
     grid, table = studies.pop(GRID), pd.concat(studies.values())
     page = (
         (Path(__file__).with_name("results_template.md"))

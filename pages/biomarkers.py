@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.explain.biomarkers import METHODS
 from core.results import markers, performance
-from core.runs.status import status
+from pages.views.biomarkers.ablation import await_ablation
 from pages.views.biomarkers.biology import show_hubs, show_pathways
 from pages.views.biomarkers.contrast import show_contrast
 from pages.views.biomarkers.markers import Choice, show_agreement, show_heat_map, show_rankings
@@ -37,11 +37,7 @@ with st.container(horizontal=True):
 if doubt := performance.doubt(run, model):
     st.warning(f"{doubt}, so no marker is to be trusted.")
 if METHODS[method].table == "ablation" and run.lacking_ablation(model):
-    if status(run).active:
-        st.info("Ablation is measured once training has ended.")
-        st.stop()
-    with st.spinner("Hiding each feature in turn. This is done once, and kept."):
-        markers.biomarkers(run, [model], subtype, method)
+    await_ablation(run, model)
 choice = Choice(run, model, subtype, method)
 lazy_tabs(
     "biomarkers-tab",

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from core.models.registry import entry
+from core.worker.standby import warm_up
 from pages.views.panel.design import design_form
 from pages.views.panel.results import show_panel
 from pages.widgets.sidebar import chosen_run
@@ -20,4 +21,5 @@ else:
         "Find out how few markers tell these subtypes apart, and which, for a cheap assay such as qPCR. The "
         "markers are chosen afresh without each group of test patients, so the scores hold for new patients."
     )
+    warm_up()
     design_form(run)

@@ -13,7 +13,7 @@ from core.models.registry import MAIN_MODELS, MODELS
 from core.runs.folder import list_runs, open_run
 from core.runs.settings import RunSettings
 from core.runs.status import cancel
-from core.worker import control
+from core.worker import control, standby
 from tests.host import Host
 from tests.synthetic import QUICK, synthetic
 
@@ -40,6 +40,7 @@ def workspace(tmp_path, monkeypatch):
     monkeypatch.setenv("SUBTYPER_HOME", str(home))
     for run in list_runs()[0]:
         cancel(run)
+    standby.dismiss()
 
 
 @pytest.fixture(scope="session")

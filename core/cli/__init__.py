@@ -7,14 +7,18 @@ from collections.abc import Sequence
 
 from ..common.errors import user_message
 from ..io.storage import ROOT
-from . import cohorts, deleting, prediction, runs, sharing, tables
-from .shared import say
+from ..worker.standby import warm_up
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    as_program = arguments is None
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if not arguments or (arguments[0].startswith("--") and arguments[0] != "--help"):
         return _open_app(arguments)
+    if arguments[0] == "train" and as_program:
+        warm_up()  # The worker loads its libraries while this process loads its own.
+    from .shared import say
+
     options = _parser().parse_args(arguments)
     try:
         options.command(options)
@@ -32,6 +36,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
+    from . import cohorts, deleting, prediction, runs, sharing, tables
+
     parser = argparse.ArgumentParser(
         "subtyper",
         description="Train and compare multi-omics subtype classifiers. With no command the app opens, "

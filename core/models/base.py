@@ -3,16 +3,14 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from safetensors.numpy import load_file, save
 from scipy.special import softmax
-from sklearn.base import BaseEstimator
-from sklearn.exceptions import NotFittedError
 
 from ..cohort.cohort import Cohort
 from ..common.errors import InputError
@@ -41,7 +39,7 @@ Report = Callable[[Epoch], None]
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Model(BaseEstimator, ABC):
+class Model(ABC):
     """A scikit-learn style classifier over a `Cohort`. It owns its preprocessing and its calibration.
 
     A subclass is a dataclass whose fields are declared with `setting`. After `fit` it has
@@ -68,6 +66,16 @@ class Model(BaseEstimator, ABC):
     @abstractmethod
     def _restore(self, weights: dict[str, np.ndarray], training: Cohort) -> None:
         """Undo `_weights`."""
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """With `set_params`, all that scikit-learn's `clone` needs. Its base class takes a second to load."""
+        return dict(sorted((field.name, getattr(self, field.name)) for field in fields(self)))
+
+    def set_params(self, **parameters: Any) -> Self:
+        if unknown := parameters.keys() - self.get_params().keys():
+            raise InputError(f"{type(self).__name__} has no setting {listing(unknown)}.")
+        vars(self).update(parameters)
+        return self
 
     def fit(self, cohort: Cohort, report: Report = lambda epoch: None) -> Self:
         """Learn from the cohort's labelled samples. `report` hears of each epoch of a network."""
@@ -141,6 +149,8 @@ class Model(BaseEstimator, ABC):
     def inputs(self, cohort: Cohort) -> Inputs:
         """The cohort as this model sees it."""
         if not hasattr(self, "temperatures_"):
+            from sklearn.exceptions import NotFittedError
+
             raise NotFittedError(f"Fit this {type(self).__name__} before using it.")
         inputs = self.scaler_.transform(cohort)
         if (blind := ~inputs.present.any(axis=1)).any():

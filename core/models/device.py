@@ -1,5 +1,6 @@
 """Which processor trains the models, and what to do when an NVIDIA card lies idle."""
 
+import ctypes
 import json
 import re
 import shutil
@@ -25,17 +26,18 @@ class NoGpuError(InputError):
 
 @dataclass(frozen=True)
 class Device:
-    """`count` is the number of GPUs."""
+    """`count` is the number of GPUs, and `shares` how many fits may use one at a time."""
 
     kind: Literal["cpu", "cuda"]
     name: str
     advice: str = ""
     count: int = 0
+    shares: int = 1
 
 
 def find_device(choice: DeviceChoice = "auto") -> Device:
     """A CUDA GPU if this torch can compute on one, else the CPU. It may import torch."""
-    if choice == "cpu" or (choice == "auto" and _plainly_no_gpu()):
+    if choice == "cpu" or (choice == "auto" and "torch" not in sys.modules and _plainly_no_gpu()):
         return Device("cpu", "CPU")
     import torch
 
@@ -82,6 +84,8 @@ def on_gpu_or_cpu[T](work: Callable[[DeviceChoice], T]) -> T:
 
 def probe_device() -> Device:
     """As `find_device`, but in another process, so that this one holds neither torch nor GPU memory."""
+    if _plainly_no_gpu():
+        return Device("cpu", "CPU")
     probe = subprocess.run(**module_process("core.models.device"), capture_output=True, check=False)
     if probe.returncode:
         raise InputError("PyTorch does not load, so nothing can be trained. Reinstall it.")
@@ -89,8 +93,14 @@ def probe_device() -> Device:
 
 
 def _plainly_no_gpu() -> bool:
-    builds = [package.version for package in metadata.distributions(name="torch")][:1]
-    return any(version.endswith("+cpu") for version in builds) and not shutil.which("nvidia-smi")
+    """Whether that is clear without loading torch, because there is no NVIDIA driver."""
+    if shutil.which("nvidia-smi"):
+        return False
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return not any("rocm" in package.version for package in metadata.distributions(name="torch"))
+    return False
 
 
 def _nvidia_card() -> str:

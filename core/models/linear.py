@@ -1,42 +1,64 @@
-"""Multinomial logistic regression as plain arrays."""
+"""Multinomial logistic regression as plain arrays.
 
-import warnings
+A stack makes dozens of small fits, in which scikit-learn's checks would take longer than the sums.
+"""
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import fmin_l_bfgs_b
 
 from .preprocessing import MOST_KERNEL_PATIENTS
 
 Weights = tuple[np.ndarray, np.ndarray]
+# A fit stops once a step gains less than this share of the loss.
+TOLERANCE = 1e-4
 
 
 def fit_linear(values: np.ndarray, truth: np.ndarray, classes: int, penalty: float) -> Weights:
     """[classes, features] weights and [classes] biases under an L2 penalty; zero for an absent class."""
-    solver = LogisticRegression(tol=1e-3, max_iter=200)
-    if not 0 < len(values) < min(values.shape[1], MOST_KERNEL_PATIENTS):
-        return refit(solver, values, truth, classes, penalty)
-    # The weights lie in the span of the patients, so a factor of their inner products gives the same fit.
-    # In single precision, rounding on sparse 0/1 layers can leave them with a negative eigenvalue.
-    exact = values.astype(np.float64)
-    products = exact @ exact.T
-    factor = cholesky(products + np.eye(len(values)) * (1e-4 * products.diagonal().mean() + 1e-9), lower=True)
-    weight, bias = refit(solver, factor.astype(np.float32), truth, classes, penalty)
-    return solve_triangular(factor, weight.T, trans="T", lower=True).T.astype(np.float32) @ values, bias
-
-
-def refit(
-    solver: LogisticRegression, values: np.ndarray, truth: np.ndarray, classes: int, penalty: float
-) -> Weights:
-    """As `fit_linear`, with this solver. It may start from its last fit."""
     weight, bias = np.zeros((classes, values.shape[1]), np.float32), np.zeros(classes, np.float32)
-    if len(seen := np.unique(truth)) > 1:
-        # A weak penalty on separable data converges slowly, and stopping short only shrinks it more.
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            warnings.filterwarnings("ignore", "The number of unique classes")
-            solver.set_params(alpha=penalty).fit(values, truth)
-        # For two classes scikit-learn gives one row, the difference between their logits.
-        sides = np.array([-0.5, 0.5]) if len(seen) == 2 else np.ones(len(seen))
-        weight[seen], bias[seen] = sides[:, None] * solver.coef_, sides * solver.intercept_
+    seen, codes = np.unique(truth, return_inverse=True)
+    if len(seen) < 2:
+        return weight, bias
+    # With two classes, the penalty is on the difference between their weights, as in scikit-learn.
+    strength = 2 * penalty if len(seen) == 2 else penalty
+    if not len(values) < min(values.shape[1], MOST_KERNEL_PATIENTS):
+        weight[seen], bias[seen] = _descend(values, codes, strength)
+        return weight, bias
+    # The weights lie in the span of the patients, so a factor of their inner products gives the same fit.
+    products = (values @ values.T).astype(np.float64)
+    products[np.diag_indices(len(values))] *= 1.001  # Or rounding could leave a negative eigenvalue.
+    factor = cholesky(products + 1e-6 * np.eye(len(values)), lower=True, check_finite=False)
+    spanned, bias[seen] = _descend(factor.astype(np.float32), codes, strength)
+    dual = solve_triangular(factor, spanned.T, trans="T", lower=True, check_finite=False)
+    weight[seen] = dual.T.astype(np.float32) @ values
     return weight, bias
+
+
+def cross_entropy(logits: np.ndarray, targets: np.ndarray) -> tuple[float, np.ndarray]:
+    """The summed loss of [classes, patients] logits against one-hot targets, and its slope in each."""
+    logits = logits - logits.max(axis=0)
+    odds = np.exp(logits)
+    totals = odds.sum(axis=0)
+    return float(np.log(totals).sum(dtype=float) - np.vdot(logits, targets)), odds / totals - targets
+
+
+def _descend(values: np.ndarray, truth: np.ndarray, penalty: float) -> Weights:
+    patients, targets = len(truth), np.eye(truth.max() + 1, dtype=np.float32)[:, truth]
+    # Each step is in units of the loss's curvature at the start, which saves most of them.
+    units = 1 / np.sqrt(
+        np.r_[patients, np.einsum("ij,ij->j", values, values)] / 10 + np.r_[0, [penalty] * values.shape[1]]
+    )
+
+    def split(steps: np.ndarray) -> Weights:
+        table = (steps.reshape(len(targets), -1) * units).astype(np.float32)
+        return table[:, 1:], table[:, 0]
+
+    def loss(steps: np.ndarray) -> tuple[float, np.ndarray]:
+        weight, bias = split(steps)
+        total, errors = cross_entropy(weight @ values.T + bias[:, None], targets)
+        slopes = np.column_stack([errors.sum(axis=1), errors @ values + penalty * weight])
+        return total + penalty / 2 * float(np.vdot(weight, weight)), (slopes * units).ravel()
+
+    start = np.zeros(len(targets) * len(units))
+    return split(fmin_l_bfgs_b(loss, start, m=5, factr=TOLERANCE / np.finfo(float).eps, maxiter=200)[0])

@@ -40,7 +40,8 @@ class Inputs:
 
     def measured(self, truth: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each layer, the values and the classes of the patients who have it."""
-        return [(values[has], truth[has]) for values, has in zip(self.values, self.present.T, strict=True)]
+        layers = zip(self.values, self.present.T, strict=True)
+        return [(values, truth) if has.all() else (values[has], truth[has]) for values, has in layers]
 
     def only(self, layers: np.ndarray) -> Self:
         """As if just the layers marked true had been measured."""
@@ -66,11 +67,13 @@ class Scaler:
         moments, shifts = {}, {}
         for name in sorted(cohort.layers):
             values = cohort.layers[name].values
-            varies = values.max() > values.min()
-            if len(values) >= FEWEST_SAMPLES and varies.any():
+            if len(values) < FEWEST_SAMPLES:
+                continue
+            varies = np.fmax.reduce(values.to_numpy()) > np.fmin.reduce(values.to_numpy())
+            if varies.any():
                 if "batch" in cohort.roles and (found := batch_shifts(cohort, name)).size:
                     values, shifts[name] = without_shifts(values, cohort.batches, found), found
-                table = pd.DataFrame({"mean": values.mean(), "sd": values.std(ddof=0)})
+                table = _moments(values)
                 table = table[varies & (table["sd"] > 0)].sort_index()
                 moments[name] = table.assign(
                     sd=table["sd"].clip(lower=KINDS[cohort.layers[name].kind].least_spread)
@@ -122,9 +125,24 @@ class Scaler:
         return Inputs(tuple(layers), present.copy())  # pandas may give a reversed view, which torch refuses.
 
 
+def _moments(values: pd.DataFrame) -> pd.DataFrame:
+    """Each feature's `mean` and `sd`, without its gaps."""
+    array = values.to_numpy()
+    if np.isnan(array).any():
+        return pd.DataFrame({"mean": values.mean(), "sd": values.std(ddof=0)})
+    mean = array.mean(axis=0, dtype=float).astype(array.dtype)
+    return pd.DataFrame({"mean": mean, "sd": np.sqrt(variances(array - mean))}, values.columns)
+
+
 def kernel_rows(patients: int) -> np.ndarray:
     """The row numbers that a patients × patients matrix covers: all, or an even sample of the limit."""
     return np.linspace(0, patients - 1, min(patients, MOST_KERNEL_PATIENTS)).round().astype(int)
+
+
+def variances(values: np.ndarray) -> np.ndarray:
+    """Of each column. `np.var` takes three times as long."""
+    centred = values - values.mean(axis=0)
+    return np.einsum("ij,ij->j", centred, centred) / len(values)
 
 
 def class_separation(values: np.ndarray, truth: np.ndarray) -> np.ndarray:
@@ -134,7 +152,7 @@ def class_separation(values: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """
     members = (truth[:, None] == np.unique(truth)).astype(values.dtype)
     members -= members.mean(axis=0)
-    spread = np.outer(members.var(axis=0), values.var(axis=0)) * len(values) ** 2
+    spread = np.outer(members.var(axis=0), variances(values)) * len(values) ** 2
     return (members.T @ values) ** 2 / np.maximum(spread, 1e-12)
 
 
@@ -143,12 +161,21 @@ def rank_features(values: np.ndarray, truth: np.ndarray) -> np.ndarray:
 
     One score over all classes would pass over the markers of the small ones.
     """
-    picks = np.argsort(-class_separation(values, truth), axis=1, kind="stable")
-    return pd.unique(picks.T.ravel())
+    return take_turns(class_separation(values, truth))
+
+
+def take_turns(separation: np.ndarray) -> np.ndarray:
+    """As `rank_features`, from `class_separation`."""
+    return pd.unique(np.argsort(-separation, axis=1, kind="stable").T.ravel())
 
 
 def marker_strength(values: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """How well each feature tells its best class from the rest, against that class's best feature."""
-    separation = class_separation(values, truth).clip(max=0.99)
+    return relative_strength(class_separation(values, truth))
+
+
+def relative_strength(separation: np.ndarray) -> np.ndarray:
+    """As `marker_strength`, from `class_separation`."""
+    separation = separation.clip(max=0.99)
     odds = separation / (1 - separation)
     return (odds / odds.max(axis=1, keepdims=True).clip(min=1e-9)).max(axis=0)

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.extmath import randomized_svd
 
+from ..common.statistics import leading_axes
 from ..models.preprocessing import LARGEST_SCORE
 
 MOST_FEATURES, PAIRED_FEATURES, COMPONENTS = 2000, 300, 20
@@ -88,7 +88,7 @@ class Profile:
         moments = np.array([table.mean().fillna(0), table.std().replace(0, np.nan).fillna(np.inf)])
         scores = _scores(values, moments)
         count = max(1, min(COMPONENTS, min(scores.shape) // 5))
-        components = randomized_svd(scores, count, random_state=0)[2]
+        components = leading_axes(scores, count, rounds=4)[1]
         return cls(features, moments, components, _correlations(scores), np.array(limits))
 
     def statistics(self, values: np.ndarray) -> np.ndarray:

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
 from ..cohort.cohort import Cohort
@@ -60,7 +59,7 @@ class Refit:
 
         def fitted(training: Cohort) -> Model:
             def fit_on(device: DeviceChoice) -> Model:
-                return clone(pattern).set_params(device=device).fit(training)
+                return replace(pattern, device=device).fit(training)
 
             return on_gpu_or_cpu(fit_on) if on_gpu else fit_on("cpu")
 

@@ -141,6 +141,13 @@ def _panel(run: Run) -> Iterator[str]:
 def _biology(run: Run, best: str) -> Iterator[str]:
     networks = [model for model in run.settings.models if entry(model).edges]
     yield tag("h2", f"Markers of {title(best)}{', subnetworks' if networks else ''} and pathways")
+    if markers.methods(run, best)[0] == "ablation" and run.lacking_ablation(best):
+        yield tag(
+            "p",
+            "They have not been measured yet, as that may take minutes. Open Biomarkers, or export the "
+            "table biomarkers, and make the report again.",
+        )
+        return
     doubt = performance.doubt(run, best)
     yield tag(
         "p", f"{doubt}, so no marker is to be trusted." if doubt else "These are hypotheses for research."

@@ -159,6 +159,10 @@ class Run(RunFolder):
     def failure_file(self, model: str) -> Path:
         return self.path / "failures" / f"{_file_name(model)}.json"
 
+    def ablation_request(self, model: str) -> Path:
+        """If it exists, the worker ablates the model even if that is slow."""
+        return self.path / f"ablate-{_file_name(model)}"
+
     def finished_models(self) -> list[str]:
         """The models that have every fold, and so can be compared."""
         return [

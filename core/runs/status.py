@@ -19,7 +19,7 @@ State = Literal["starting", "queued", "running", "finished", "failed", "cancelle
 ACTIVE = ("starting", "queued", "running")
 # How long a worker that was just started has to take its lock before it counts as dead.
 START_SECONDS = 30
-POLL_SECONDS = 0.2
+POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,18 @@
 """Start or resume a run's worker, and wait for it."""
 
 import subprocess
-import sys
-import threading
 import time
 from collections.abc import Callable
 
 from ..common.errors import InputError
 from ..io.locks import lock
-from ..io.storage import module_process, write_json
+from ..io.storage import write_json
 from ..runs.create import create_run
 from ..runs.folder import Run, list_runs, runs_folder
 from ..runs.settings import RunSettings
 from ..runs.status import POLL_SECONDS, Progress, cancel, progress, record, status
+from . import standby
+from .standby import detached
 
 EXAMPLE_RUN = "example"
 
@@ -50,25 +50,21 @@ def start(run: Run) -> None:
         for stale in (run.path / "cancel", *map(run.failure_file, run.settings.models)):
             stale.unlink(missing_ok=True)
         record(run, "starting", error="")
-        detach(run, "core.worker.main")
+        if not standby.hand_over(run):
+            detach(run, "core.worker.main")
+
+
+def request_ablation(run: Run, model: str) -> None:
+    """Have the worker hide each of a slow model's features in turn."""
+    with run.held():
+        run.ablation_request(model).touch()
+    start(run)
 
 
 def detach(run: Run, module: str, *arguments: str) -> subprocess.Popen[bytes]:
     """Start a module on the run's folder, in a process that outlives this one."""
-    flags = 0
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
     with (run.path / "worker.log").open("ab") as log:
-        worker = subprocess.Popen(
-            **module_process(module, str(run.path), *arguments),
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            start_new_session=True,
-            creationflags=flags,
-        )
-    threading.Thread(target=worker.wait, daemon=True).start()  # Leaves no zombie in a long-lived app.
-    return worker
+        return detached(module, str(run.path), *arguments, log=log)
 
 
 def wait(run: Run, watch: Callable[[Progress], None] = lambda progress: None) -> Run:

@@ -38,7 +38,11 @@ def phases(run: Run) -> Iterator[list[Job]]:
     yield [job for job in waiting if not job.fit.final]
     ready = run.finished_models()
     # Slow ablation waits until someone asks for it.
-    models = [model for model in ready if entry(model).fast_ablation and not run.settings.study]
+    models = [
+        model
+        for model in ready
+        if (entry(model).fast_ablation or run.ablation_request(model).exists()) and not run.settings.study
+    ]
     finals = [job for job in waiting[::-1] if job.fit.final and job.fit.model in ready]
     yield finals + [Job(fit, ablation=True) for model in models for fit in run.lacking_ablation(model)]
 
@@ -74,14 +78,14 @@ def explain(error: Exception) -> str:
 
 
 @contextmanager
-def free_gpu(run: Run, count: int) -> Iterator[int]:
-    """The number of a GPU that no other job of this run is using."""
+def free_gpu(run: Run, count: int, shares: int = 1) -> Iterator[int]:
+    """The number of a GPU that fewer than `shares` other jobs of this run are using, an idle one first."""
     with ExitStack() as held:
-        for number in cycle(range(count)):
+        for number in cycle(range(count * shares)):
             with suppress(Timeout):
                 held.enter_context(FileLock(run.path / f"gpu-{number}.lock").acquire(timeout=0.05))
                 break
-        yield number
+        yield number % count
 
 
 def _do(run: Run, job: Job, device: Device) -> None:
@@ -96,7 +100,7 @@ def _do(run: Run, job: Job, device: Device) -> None:
         if choice == "cpu":
             work(run, job.fit, choice)
         else:
-            with free_gpu(run, device.count) as number, torch.cuda.device(number):
+            with free_gpu(run, device.count, device.shares) as number, torch.cuda.device(number):
                 work(run, job.fit, choice)
 
     if job.on_gpu(device):

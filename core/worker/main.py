@@ -1,11 +1,14 @@
 """The detached process that fills a run's folder."""
 
 import contextlib
+import multiprocessing
 import os
 import shutil
 import sys
 import threading
 import time
+from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -25,9 +28,12 @@ from ..runs.folder import DeletedError, Run
 from ..runs.status import POLL_SECONDS, State, failures, record, worker_lock
 from .cluster import work_on_cluster
 from .jobs import Job, attempt, disk_is_full, explain, phases
+from .standby import IDLE_SECONDS
 
 PROCESS_BYTES = 2**30
 COPIES_OF_COHORT = 10
+MOST_WARM = 4
+SMALL_COHORT, MOST_SHARES = 20_000_000, 3
 
 
 def main(run: Run) -> NoReturn:
@@ -79,23 +85,60 @@ def work(run: Run) -> None:
         return work_on_cluster(run)
     networks = any(entry(model).uses_gpu for model in run.settings.models)
     device = find_device(run.settings.device if networks else "cpu")
+    device = replace(device, shares=_shares(run))
     on_gpu = sum(Job(fit).on_gpu(device) for fit in waiting)
     cores = _cores(run, device, len(waiting) - on_gpu)
-    workers = cores + min(device.count, on_gpu)
+    workers = cores + min(device.count * device.shares, on_gpu)
     record(run, "running", device=device.name, advice=device.advice, workers=workers)
-    ending = {"initializer": _end_with, "initargs": (os.getpid(),)}
     with (
-        joblib.parallel_config("loky", inner_max_num_threads=1, **ending),
+        joblib.parallel_config("loky", inner_max_num_threads=1, **_ending()),
         joblib.Parallel(cores, batch_size=1) as parallel,
         # Processes of their own feed the cards, so that only they hold GPU memory and no core waits for one.
-        ProcessPoolExecutor(max(1, device.count), **ending) as cards,
+        ProcessPoolExecutor(max(1, device.count * device.shares), **_ending()) as cards,
     ):
         for jobs in phases(run):
-            on_cards = [cards.submit(attempt, run, job, device) for job in jobs if job.on_gpu(device)]
-            parallel(joblib.delayed(attempt)(run, job, device) for job in jobs if not job.on_gpu(device))
+            on_cards = [cards.submit(_logged, run, job, device) for job in jobs if job.on_gpu(device)]
+            parallel(joblib.delayed(_logged)(run, job, device) for job in jobs if not job.on_gpu(device))
             for future in on_cards:
                 future.result()
     return None
+
+
+def wait_for_run() -> Run:
+    """Load the helpers that will train, and wait for a run's folder on standard input."""
+    leaving = threading.Timer(IDLE_SECONDS, _leave)
+    leaving.start()
+    with joblib.parallel_config("loky", inner_max_num_threads=1, **_ending()):
+        helpers = min(MOST_WARM, joblib.cpu_count(only_physical_cores=True))
+        joblib.Parallel(helpers, batch_size=1)(joblib.delayed(_load)() for _ in range(helpers))
+    path = os.fsdecode(sys.stdin.buffer.read())
+    leaving.cancel()
+    if not path:
+        _leave()
+    _write_to_log(run := Run.open(Path(path)))
+    return run
+
+
+def _load() -> None:
+    for module in "worker.fitting", "models.stack.model", "models.logistic.model":
+        import_module(f"core.{module}")
+
+
+def _leave() -> NoReturn:
+    _kill_helpers()
+    os._exit(0)
+
+
+def _logged(run: Run, job: Job, device: Device) -> None:
+    if multiprocessing.parent_process():  # A helper may have started before there was a run.
+        _write_to_log(run)
+    attempt(run, job, device)
+
+
+def _write_to_log(run: Run) -> None:
+    with (run.path / "worker.log").open("ab") as log:
+        for stream in sys.stdout, sys.stderr:
+            os.dup2(log.fileno(), stream.fileno())
 
 
 def _intact(folder: Path) -> bool:
@@ -115,15 +158,28 @@ def _intact(folder: Path) -> bool:
 
 def _cores(run: Run, device: Device, fits: int) -> int:
     """How many fits to run side by side on the CPU. Each card's process takes memory too."""
-    values = sum(layer.values.size for layer in read_cohort(run.cohort_id).layers.values())
-    room = psutil.virtual_memory().available // (PROCESS_BYTES + COPIES_OF_COHORT * 4 * values)
-    return max(1, min(joblib.cpu_count(only_physical_cores=True), room - device.count, fits))
+    room = psutil.virtual_memory().available // (PROCESS_BYTES + COPIES_OF_COHORT * 4 * _values(run))
+    return max(1, min(joblib.cpu_count(only_physical_cores=True), room - device.count * device.shares, fits))
+
+
+def _shares(run: Run) -> int:
+    """How many fits share a card. A small one waits on its own core, and leaves the card mostly idle."""
+    small = _values(run) <= SMALL_COHORT
+    return max(1, min(MOST_SHARES, joblib.cpu_count(only_physical_cores=True) // 2)) if small else 1
+
+
+def _values(run: Run) -> int:
+    return sum(layer.values.size for layer in read_cohort(run.cohort_id).layers.values())
 
 
 def _kill_helpers() -> None:
     for helper in psutil.Process().children(recursive=True):
         with contextlib.suppress(psutil.NoSuchProcess):
             helper.kill()
+
+
+def _ending() -> dict[str, Any]:
+    return {"initializer": _end_with, "initargs": (os.getpid(),)}
 
 
 def _end_with(worker: int) -> None:
@@ -140,4 +196,4 @@ def _end_with(worker: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Run.open(Path(sys.argv[1])))
+    main(Run.open(Path(sys.argv[1])) if sys.argv[1:] else wait_for_run())

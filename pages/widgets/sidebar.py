@@ -24,7 +24,7 @@ def choose_run() -> None:
         run = by_name[choose("Run", "run", list(by_name))]
         st.session_state.update(run=run.name, chosen_run=run)  # A newer run does not take its place.
         seen = _milestone(run)
-        st.fragment(_watch, run_every=1 if progress(run).status.active else None)(run, seen)
+        st.fragment(_watch, run_every=0.5 if progress(run).status.active else None)(run, seen)
         offer_undo()
         for folder in unreadable:
             st.warning(plain(folder.reason))

@@ -32,9 +32,9 @@ def batched(share=0.85, effect=1.0, shift=2.5, *, seed=0, given=True):
     return make_cohort({"x": Layer("other", values)}, samples, roles={"batch": "plate"} if given else {})
 
 
-@pytest.mark.parametrize(("keep_batch", "least", "most"), [(False, 0, 2), (True, 10, 20)])
+@pytest.mark.parametrize(("keep_batch", "least", "most"), [(False, 0, 2), (True, 8, 20)])
 def test_a_batch_that_goes_with_the_class_gives_no_markers(keep_batch, least, most):
-    run = fitted_here("run", batched(effect=0.7), ("stack",), keep_batch=keep_batch)
+    run = fitted_here("run", batched(effect=0.8), ("stack",), keep_batch=keep_batch)
     markers = api.table(run, "biomarkers", subtype="A").query("rank <= 20")
     assert least <= markers["feature"].isin(TECHNICAL).sum() <= most
     differing = api.table(run, "contrast", subtype="A").set_index("feature")

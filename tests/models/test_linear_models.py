@@ -14,7 +14,7 @@ from core.models.logistic.model import Logistic
 from core.models.logistic.path import fit_path
 from core.models.preprocessing import rank_features
 from core.models.registry import estimator
-from core.models.stack.experts import RIDGE_PENALTIES, kernel_ridge
+from core.models.stack.experts import RIDGE_PENALTIES, best_penalty
 from tests.synthetic import synthetic
 
 
@@ -26,8 +26,7 @@ def test_the_closed_form_picks_the_penalty_that_refitting_would():
     errors = [
         np.square(cross_val_predict(r, kernel, targets, cv=LeaveOneOut()) - targets).sum() for r in ridges
     ]
-    best = ridges[np.argmin(errors)].fit(kernel, targets)
-    np.testing.assert_allclose(kernel_ridge(kernel, targets), best.dual_coef_, atol=1e-8)
+    assert best_penalty(kernel, targets) == RIDGE_PENALTIES[np.argmin(errors)]
 
 
 def test_logistic_in_the_span_of_the_patients_equals_a_fit_on_all_features():

@@ -137,6 +137,8 @@ def test_comparators_work_on_every_page(cohort):
     )
     for fit in run.fits():
         run_fit(run, fit, "cpu")
+    assert "run again with each feature hidden" in words(opened("biomarkers", model="svm"))
+    markers.biomarkers(run, ["svm"])
     for model in parameters:
         assert f"{title(model)} recognises A chiefly by" in words(opened("biomarkers", model=model))
         assert "An embedding is" in words(opened("runs", model=model, **{"results-tab": "Map"}))

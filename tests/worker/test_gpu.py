@@ -95,6 +95,8 @@ def test_each_job_gets_a_card_of_its_own(cohort):
     run = laid_out(cohort, "cf")
     with jobs.free_gpu(run, 2) as first, jobs.free_gpu(run, 2) as second:
         assert (first, second) == (0, 1)
+    with jobs.free_gpu(run, 1, shares=2) as first, jobs.free_gpu(run, 1, shares=2) as second:
+        assert (first, second) == (0, 0)
 
 
 def test_with_one_card_the_other_fits_keep_every_core(cohort, monkeypatch):

@@ -13,12 +13,13 @@ import pytest
 from core.cohort.store import save_cohort
 from core.common.errors import InputError
 from core.io.storage import ROOT, read_json, write_json
+from core.reporting.report import report
 from core.results import performance
 from core.runs.create import create_run
 from core.runs.folder import Fit, list_runs, open_run
 from core.runs.settings import RunSettings
 from core.runs.status import cancel, losses, progress, status
-from core.worker import control
+from core.worker import control, standby
 from core.worker.fitting import run_fit
 
 pytestmark = pytest.mark.slow
@@ -152,3 +153,22 @@ def test_a_training_process_that_is_killed_is_put_down_to_memory(endless):
     helpers[0].kill()
     with pytest.raises(InputError, match="most likely for lack of memory"):
         control.wait(endless)
+
+
+@pytest.mark.slow
+def test_a_warm_worker_takes_the_next_run_or_leaves(cohort):
+    save_cohort(cohort, "small")
+    for wanted in True, False:
+        standby.warm_up()
+        (waiting,) = standby._waiting.values()
+        if wanted:
+            run = control.launch("warm", RunSettings(cohort="small", models=("svm",), folds=2))
+        else:
+            standby.dismiss()
+        assert waiting.wait(120) == 0
+    assert status(run).state == "finished"
+    assert run.lacking_ablation("svm")
+    assert "not been measured yet" in report(run)
+    control.request_ablation(run, "svm")
+    assert not control.wait(run).lacking_ablation("svm")
+    assert "not been measured yet" not in report(run)

@@ -1,7 +1,6 @@
 """Logistic regression's penalty, chosen on inner folds that are fitted side by side.
 
-Other linear fits use scikit-learn's solver, in `../linear.py`. For this search over folds and penalties it is
-many times slower: see docs/speed.md.
+For this search over folds and penalties, scikit-learn's is many times slower: see docs/speed.md.
 """
 
 from collections.abc import Sequence
@@ -10,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
-from sklearn.utils.extmath import randomized_svd
 
+from ...common.statistics import leading_axes
 from ..preprocessing import MOST_KERNEL_PATIENTS
 
 STEEP_COMPONENTS = 60
@@ -69,7 +68,7 @@ def _descend(
     allowed = np.float32(1) if kept is None else np.repeat(kept, classes, axis=0)
 
     # Short steps along the leading components, where the loss is steepest, allow long ones elsewhere.
-    _, sizes, leading = randomized_svd(values, min(STEEP_COMPONENTS, *values.shape), n_iter=1, random_state=0)
+    sizes, leading = leading_axes(values, STEEP_COMPONENTS, rounds=1)
     cuts = 1 - np.sqrt((sizes[-1] ** 2 + patients) / (sizes**2 + patients))
 
     def shorten(steps: np.ndarray) -> np.ndarray:

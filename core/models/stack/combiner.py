@@ -4,11 +4,14 @@ from typing import Self
 
 import numpy as np
 import torch
-from scipy.optimize import minimize
-from scipy.special import log_softmax
+from scipy.optimize import Bounds, minimize
 from torch import Tensor, nn
 
+from ..linear import TOLERANCE, cross_entropy
+
 TRUST_PENALTY, BIAS_PENALTY, CROSSING_PENALTY = 0.04, 0.1, 0.3
+# The experts' total trust at the start of a fit.
+START = 6.0
 
 
 class Combiner(nn.Module):
@@ -33,17 +36,15 @@ class Combiner(nn.Module):
     def fit(self, scores: np.ndarray, present: np.ndarray, truth: np.ndarray) -> Self:
         """Learn from scores that the experts gave to patients they had not seen."""
         classes = scores.shape[-1]
+        weight, bias = np.zeros(self.weight.shape, np.float32), np.zeros(self.bias.shape, np.float32)
         for number, shown in enumerate(self.subsets):
             rows = present[:, shown].all(axis=1)
             if np.bincount(truth[rows], minlength=classes).min() < 2:  # Too few have the whole subset.
                 rows = present[:, shown].any(axis=1)
-            layers = np.flatnonzero(shown).tolist()
-            experts = scores[rows][:, layers].reshape(rows.sum(), len(layers) * scores.shape[2], classes)
-            weight, bias = _regress(experts.astype(np.float64), truth[rows])
-            self.weight[number, layers] = self.weight.new_tensor(weight).view(
-                len(layers), -1, classes, classes
-            )
-            self.bias[number] = self.bias.new_tensor(bias)
+            experts = scores[rows][:, shown].reshape(rows.sum(), shown.sum() * scores.shape[2], classes)
+            found, bias[number] = _regress(experts.astype(np.float64), truth[rows])
+            weight[number, shown] = found.reshape(shown.sum(), -1, classes, classes)
+        self.weight, self.bias = self.weight.new_tensor(weight), self.bias.new_tensor(bias)
         return self
 
 
@@ -55,23 +56,24 @@ def _regress(scores: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, np.ndar
     scikit-learn's logistic regression has neither bounds nor a penalty for each weight.
     """
     patients, experts, classes = scores.shape
-    flat, targets = scores.reshape(patients, experts * classes), np.eye(classes)[truth]
-    sizes = [experts, classes, experts * classes**2]
-    penalties = np.repeat([TRUST_PENALTY, BIAS_PENALTY, CROSSING_PENALTY], sizes)
+    identity, flat = np.eye(classes), scores.reshape(patients, experts * classes)
+    targets, free = identity[:, truth], experts + classes
+    penalties = np.repeat(
+        [TRUST_PENALTY, BIAS_PENALTY, CROSSING_PENALTY], [experts, classes, experts * classes**2]
+    )
 
     def unpack(parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        trust, bias, crossing = np.split(parameters, np.cumsum(sizes)[:-1])
-        return trust[:, None, None] * np.eye(classes) + crossing.reshape(experts, classes, classes), bias
+        crossing = parameters[free:].reshape(experts, classes, classes)
+        return parameters[:experts, None, None] * identity + crossing, parameters[experts:free]
 
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         weight, bias = unpack(parameters)
-        log_probabilities = log_softmax(flat @ weight.reshape(-1, classes) + bias, axis=1)
-        errors = np.exp(log_probabilities) - targets
-        slope = (flat.T @ errors).reshape(weight.shape)
-        gradient = np.concatenate([slope.trace(axis1=1, axis2=2), errors.sum(axis=0), slope.ravel()])
-        return penalties @ parameters**2 / 2 - (
-            targets * log_probabilities
-        ).sum(), gradient + penalties * parameters
+        total, errors = cross_entropy(weight.reshape(-1, classes).T @ flat.T + bias[:, None], targets)
+        slope, pull = (errors @ flat).T.reshape(weight.shape), penalties * parameters
+        gradient = np.concatenate([slope.trace(axis1=1, axis2=2), errors.sum(axis=1), slope.ravel()])
+        return total + pull @ parameters / 2, gradient + pull
 
-    bounds = [(0, None)] * experts + [(None, None)] * sum(sizes[1:])
-    return unpack(minimize(loss, np.zeros(sum(sizes)), jac=True, bounds=bounds, options={"ftol": 1e-6}).x)
+    # A plain vote is near the answer.
+    start = np.where(np.arange(len(penalties)) < experts, START / experts, 0)
+    bounds = Bounds(np.where(start > 0, 0, -np.inf))
+    return unpack(minimize(loss, start, jac=True, bounds=bounds, options={"ftol": TOLERANCE}).x)

@@ -5,10 +5,11 @@ from typing import Self
 
 import numpy as np
 import torch
+from scipy.linalg import cho_factor, cho_solve
 from torch import Tensor, nn
 
 from ..linear import fit_linear
-from ..preprocessing import class_separation, kernel_rows, marker_strength
+from ..preprocessing import kernel_rows, variances
 from .settings import StackSettings
 
 EXPERTS = 3
@@ -27,6 +28,8 @@ class KernelExpert(nn.Module):
     def __init__(self, shape: tuple[int, int], classes: int, gamma: float) -> None:
         super().__init__()
         self.gamma = gamma
+        # It is chosen by leave-one-out error, unless it is set before the fit.
+        self.penalty: float | None = None
         self.register_buffer("relevance", torch.zeros(shape[1]))
         self.register_buffer("dual", torch.zeros(shape[0], classes))
 
@@ -45,14 +48,19 @@ class KernelExpert(nn.Module):
         return torch.stack(scores).transpose(1, 2)
 
     def kernel(self, values: Tensor, reference: Tensor) -> Tensor:
-        ours, theirs = values * self.relevance, reference * self.relevance
-        distance = ours.square().sum(1, keepdim=True) + theirs.square().sum(1) - 2 * ours @ theirs.T
-        return torch.exp(-self.gamma * distance)
+        ours = values * self.relevance.square()
+        distance = (ours * values).sum(1, keepdim=True) + reference.square() @ self.relevance.square()
+        return torch.exp(-self.gamma * (distance - 2 * (ours @ reference.T)))
 
     def fit(self, reference: Tensor, relevance: np.ndarray, targets: np.ndarray) -> None:
         self.relevance = nn.functional.normalize(reference.new_tensor(relevance), dim=0)
-        kernel = self.kernel(reference, reference).cpu().numpy()
-        self.dual = reference.new_tensor(kernel_ridge(kernel, targets - targets.mean(axis=0)))
+        scaled = (reference * self.relevance).cpu().numpy()
+        products = scaled @ scaled.T  # NumPy does only half of this symmetric product.
+        lengths, targets = products.diagonal(), targets - targets.mean(axis=0)
+        kernel = np.exp(self.gamma * (2 * products - lengths - lengths[:, None]))
+        self.penalty = self.penalty or best_penalty(kernel, targets)
+        ridged = kernel + self.penalty * np.eye(len(kernel))
+        self.dual = reference.new_tensor(cho_solve(cho_factor(ridged, check_finite=False), targets))
 
 
 class LayerExperts(nn.Module):
@@ -89,34 +97,32 @@ class LayerExperts(nn.Module):
         kernels = [expert.ablated(values, self.reference) for expert in (self.kernel, self.student)]
         return torch.stack([linear, *kernels], dim=2)
 
-    def fit(self, values: np.ndarray, truth: np.ndarray, teacher: np.ndarray) -> Self:
+    def fit(self, values: np.ndarray, truth: np.ndarray, strength: np.ndarray, teacher: np.ndarray) -> Self:
         """Scaling a feature by its strength as a marker penalises weak ones more: a soft selection."""
-        classes, strength = len(self.bias), marker_strength(values, truth)
-        scale = _unit(strength)
+        classes, scale = len(self.bias), _unit(strength)
         weight, bias = fit_linear(values * scale, truth, classes, self.penalty)
         self.weight, self.bias = self.bias.new_tensor(weight * scale), self.bias.new_tensor(bias)
         self.kernel.fit(self.reference, strength**0.25, np.eye(classes)[truth[self.rows]])
         centred = teacher - teacher.mean(axis=0)
-        shared = (centred.T @ values) ** 2 / values.var(axis=0).clip(min=1e-6)
+        shared = (centred.T @ values) ** 2 / variances(values).clip(min=1e-6)
         relevance = np.sqrt((shared / shared.max(axis=1, keepdims=True).clip(min=1e-9)).max(axis=0))
         self.student.fit(self.reference, relevance, teacher[self.rows] / LOGIT_SCALE)
         return self
 
 
 def teacher_logits(
-    layers: Sequence[np.ndarray], present: np.ndarray, truth: np.ndarray, classes: int, penalty: float
+    layers: Sequence[np.ndarray],
+    strengths: Sequence[np.ndarray],
+    truth: np.ndarray,
+    classes: int,
+    penalty: float,
 ) -> np.ndarray:
-    """The training patients' logits from one linear model on every layer.
+    """The training patients' logits from one linear model on every layer, scaled by these `strengths`.
 
     They say how typical of each class a patient is, which teaches a weak layer more than her label does.
     """
-    scaled = []
-    for values, has in zip(layers, present.T, strict=True):
-        if has.any():
-            best = class_separation(values[has], truth[has]).max()
-            scaled.append((values, best * marker_strength(values[has], truth[has])))
-    scale = _unit(np.concatenate([strength for _, strength in scaled]))
-    joined = np.hstack([values for values, _ in scaled]) * scale / np.float32(np.sqrt(len(scaled)))
+    joined = np.hstack(layers)
+    joined *= _unit(np.concatenate(strengths)) / np.float32(np.sqrt(len(layers)))
     logits = joined @ fit_linear(joined, truth, classes, penalty)[0].T
     return logits - logits.mean(axis=1, keepdims=True)
 
@@ -125,14 +131,12 @@ def _unit(strength: np.ndarray) -> np.ndarray:
     return (strength / max(1e-9, np.sqrt(np.square(strength).mean()))).astype(np.float32)
 
 
-def kernel_ridge(kernel: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """Dual weights at the penalty with the least leave-one-out error, all from one eigendecomposition."""
-    eigenvalues, vectors = np.linalg.eigh(kernel.astype(np.float64))
-    projected, squares = vectors.T @ targets, vectors**2
-    candidates = []
-    for penalty in RIDGE_PENALTIES:
-        inverse = 1 / (eigenvalues.clip(min=0) + penalty)
-        dual = vectors @ (projected * inverse[:, None])
-        # Patient i's leave-one-out residual is her dual weight over the inverse's i-th diagonal entry.
-        candidates.append((np.square(dual / (squares @ inverse)[:, None]).sum(), dual))
-    return min(candidates, key=lambda candidate: candidate[0])[1]
+def best_penalty(kernel: np.ndarray, targets: np.ndarray) -> float:
+    """The ridge penalty with the least leave-one-out error. One eigendecomposition gives them all."""
+    eigenvalues, vectors = np.linalg.eigh(kernel)
+    inverses = 1 / (eigenvalues.clip(min=0)[:, None] + RIDGE_PENALTIES)
+    projected = (vectors.T @ targets)[:, None] * inverses[:, :, None]
+    duals = (vectors @ projected.reshape(len(kernel), -1)).reshape(projected.shape)
+    # Patient i's leave-one-out residual is her dual weight over the inverse's i-th diagonal entry.
+    errors = np.square(duals / (vectors**2 @ inverses)[:, :, None]).sum(axis=(0, 2))
+    return float(RIDGE_PENALTIES[errors.argmin()])

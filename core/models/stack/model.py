@@ -14,7 +14,7 @@ from ...evaluation.subsets import layer_subsets, nearest_subset
 from ..base import Report, Subset
 from ..differentiable import Differentiable
 from ..modules import module_list
-from ..preprocessing import Inputs, rank_features
+from ..preprocessing import Inputs, class_separation, relative_strength, take_turns
 from .combiner import Combiner
 from .experts import EXPERTS, LayerExperts, teacher_logits
 from .settings import StackSettings
@@ -55,13 +55,15 @@ class Stack(StackSettings, Differentiable[StackNetwork]):
         inputs, truth = self._learn_scale(cohort), self._codes(cohort.labels)
         present, folds = inputs.present, deal_folds(cohort.samples, self.inner_folds, self.seed)
         held = [folds == fold for fold in np.unique(folds)]
+        separations = _separations(inputs, truth)
+        columns = [np.sort(kept) for kept in self._best_features(separations)]
+        self.scaler_ = self.scaler_.keep(columns)
+        self._build(cohort)
+        self._fit_experts(self.network_.experts, inputs.columns(columns), truth, separations, columns)
+
         scores = np.zeros((*present.shape, EXPERTS, len(self.classes_)), dtype=np.float32)
         for rows in held:
             scores[rows] = self._cross_fit(inputs.rows(~rows), truth[~rows], inputs.rows(rows))
-
-        self.scaler_ = self.scaler_.keep(self._best_features(inputs, truth))
-        self._build(cohort)
-        self._fit_experts(self.network_.experts, self.scaler_.transform(cohort), truth)
         self.network_.combiner.fit(scores, present, truth)
 
         combiners = [self._combiner().fit(scores[~rows], present[~rows], truth[~rows]) for rows in held]
@@ -75,26 +77,42 @@ class Stack(StackSettings, Differentiable[StackNetwork]):
 
         return self._by_subset(cohort, present, held_out)
 
-    def _best_features(self, inputs: Inputs, truth: np.ndarray) -> list[np.ndarray]:
-        return [
-            rank_features(values, classes)[: self.features] if len(classes) else np.arange(1)
-            for values, classes in inputs.measured(truth)
-        ]
+    def _best_features(self, separations: Sequence[np.ndarray]) -> list[np.ndarray]:
+        return [take_turns(each)[: self.features] if len(each) else np.arange(1) for each in separations]
 
-    def _fit_experts(self, experts: Sequence[LayerExperts], inputs: Inputs, truth: np.ndarray) -> None:
+    def _fit_experts(
+        self,
+        experts: Sequence[LayerExperts],
+        inputs: Inputs,
+        truth: np.ndarray,
+        separations: Sequence[np.ndarray],
+        columns: Sequence[np.ndarray],
+    ) -> None:
+        """`inputs` has only the `columns`, and `separations` every feature."""
+        kept = {n: each[:, columns[n]] for n, each in enumerate(separations) if len(each)}
+        strengths = {n: relative_strength(each) for n, each in kept.items()}
         teacher = teacher_logits(
-            inputs.values, inputs.present, truth, len(self.classes_), self.linear_penalty
+            [inputs.values[n] for n in kept],
+            [each.max() * strengths[n] for n, each in kept.items()],
+            truth,
+            len(self.classes_),
+            self.linear_penalty,
         )
-        for layer, values, has in zip(experts, inputs.values, inputs.present.T, strict=True):
-            if has.any():
-                layer.fit(values[has], truth[has], teacher[has])
+        for n, strength in strengths.items():
+            has = inputs.present[:, n]
+            experts[n].fit(inputs.values[n][has], truth[has], strength, teacher[has])
 
     def _cross_fit(self, training: Inputs, truth: np.ndarray, held: Inputs) -> np.ndarray:
-        """Scores of the held patients, from experts that chose even their features without them."""
-        columns = self._best_features(training, truth)
+        """Scores of the held patients, from experts that chose even their features without them.
+
+        The kernels keep the penalties that the whole training fold chose, which spares most of their time.
+        """
+        columns = self._best_features(separations := _separations(training, truth))
         training, held = training.columns(columns), held.columns(columns)
         experts = [LayerExperts(values, len(self.classes_), self) for values, _ in training.measured(truth)]
-        self._fit_experts(experts, training, truth)
+        for own, whole in zip(experts, self.network_.experts, strict=True):
+            own.kernel.penalty, own.student.penalty = whole.kernel.penalty, whole.student.penalty
+        self._fit_experts(experts, training, truth, separations, columns)
         scores = [layer(torch.tensor(values)) for layer, values in zip(experts, held.values, strict=True)]
         return torch.stack(scores, dim=1).numpy() * held.present[:, :, None, None]
 
@@ -113,3 +131,11 @@ class Stack(StackSettings, Differentiable[StackNetwork]):
         layers = self.scaler_.layers
         subsets = np.array([np.isin(layers, subset) for subset in layer_subsets(layers)])
         return Combiner(subsets, EXPERTS, len(self.classes_))
+
+
+def _separations(inputs: Inputs, truth: np.ndarray) -> list[np.ndarray]:
+    """[classes, features] for each layer. One that nobody has is empty."""
+    return [
+        class_separation(values, classes) if len(classes) else values
+        for values, classes in inputs.measured(truth)
+    ]

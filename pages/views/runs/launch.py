@@ -15,6 +15,7 @@ from core.models.device import probe_device
 from core.models.registry import MAIN_MODELS, MODELS, PRESETS, model_settings, rough_seconds, title
 from core.runs.settings import RunSettings
 from core.runs.studies import PRINTED
+from core.worker.standby import warm_up
 from pages.widgets.choices import cohort_choices
 from pages.widgets.controls import control, controls
 from pages.widgets.starting import free_run_name, start_run
@@ -30,6 +31,7 @@ _device = st.cache_data(show_spinner="Looking for a GPU")(probe_device)
 
 
 def launch_form() -> None:
+    warm_up()
     declared = settings_of(RunSettings)
     with st.container(horizontal=True):
         suggested = free_run_name("run")

@@ -9,11 +9,13 @@ from core.kinds.clinical import CLINICAL
 from core.models.registry import title
 from core.runs.folder import Run
 from core.runs.studies import STUDIES, study_of, with_variants
+from core.worker.standby import warm_up
 from pages.widgets.starting import free_run_name, start_run
 from pages.widgets.text import plain
 
 
 def study_cards(run: Run) -> None:
+    warm_up()
     st.caption(
         plain(
             "A study trains variants of a model and tests each against the original. It takes the cohort, "
