@@ -27,6 +27,11 @@ PAGES = {
 def main() -> None:
     st.set_page_config(page_icon=ROOT / "pages" / "icon.svg", layout="wide", initial_sidebar_state=220)
     st.html(ROOT / "pages" / "style.css")
+    with st.container(key="script"):
+        st.html(
+            f"<script>{(ROOT / 'pages' / 'browser.js').read_text('utf-8')}</script>",
+            unsafe_allow_javascript=True,
+        )
     page = st.navigation(
         [
             st.Page(

@@ -13,7 +13,7 @@ from core.runs.folder import Run
 from pages.widgets import stored
 from pages.widgets.choices import best_model
 from pages.widgets.display import chart, finding, link, table
-from pages.widgets.downloads import report_button
+from pages.widgets.downloads import download, report_button
 from pages.widgets.sidebar import chosen_run
 from pages.widgets.text import plain
 from pages.widgets.training import run_state
@@ -54,10 +54,12 @@ if models := run.finished_models():
         st.caption(f"{LABELS_FROM_MRNA}.")
     chart(fold_plot(scores, "accuracy"), "accuracy", "Each model's accuracy on each test fold")
     st.caption(
-        "Each dot is a fold of patients that the model had not seen; the diamond is the mean ± one standard "
-        "deviation."
+        "The patients are split into groups, called folds, and each is tested by a model that learnt only "
+        "from the others. Each dot is one fold. The diamond is their mean, ± one standard deviation."
     )
-    link("runs", "Compare the models, or train your own")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        link("runs", "Compare the models, or train your own")
+        download(scores, "scores")
 
     with st.container(border=True):
         st.subheader("Which molecules carry it")

@@ -95,6 +95,8 @@ def swaps(cohort: Cohort) -> pd.DataFrame:
                 sum(each.lead(own, rival, layer) for each in third if layer in (each.first, each.second))
                 for own, rival, layer in ((sample, other, pairing.second), (other, sample, pairing.first))
             )
+            if min(first, second) > 0:  # The third layer finds both where they are.
+                continue
             if first < second:
                 rows.append((other, pairing.first, sample, pairing.second, margin))
             else:

@@ -80,7 +80,7 @@ def marker_heat_map(
     """Samples × markers, standardised, with the samples in order of their class."""
     labels = labels.reindex(values.index).sort_values(kind="stable")
     scores = ((values - values.mean()) / values.std()).loc[labels.index]
-    figure = new_figure(height=130 + 18 * len(symbols))
+    figure = new_figure(height=130 + 18 * len(symbols), wide=True)
     scale = {
         "colorscale": [LOW, "#F7F7F7", HIGH],
         "zmin": -2.5,
@@ -102,7 +102,7 @@ def marker_heat_map(
 
 def rank_grid(ranks: pd.DataFrame) -> go.Figure:
     """Markers × rankings, darker where the rank is better. A blank was not among the model's features."""
-    figure = new_figure(height=220 + 24 * len(ranks))
+    figure = new_figure(height=220 + 24 * len(ranks), wide=True)
     cells = ranks.map(lambda rank: "" if pd.isna(rank) else f"{rank:.0f}")
     shades = {"colorscale": ["#4F9FD9", "#EEF3F8"], "zmin": 0, "zmax": 2.3, "showscale": False}
     figure.add_heatmap(

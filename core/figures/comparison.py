@@ -80,7 +80,13 @@ def confusion_matrix(calls: Calls) -> go.Figure:
     counts = calls.confusion()
     shares = counts / counts.sum(axis=1, keepdims=True).clip(min=1)
     names = [text(name) for name in calls.classes]
-    figure = new_figure(x="Called as", y="True class", height=max(380, 120 + 44 * len(names)))
+    slanted = 7 * max(map(len, calls.classes)) if len(names) > MOST_LEVEL_LABELS else 0
+    figure = new_figure(
+        x="Called as",
+        y="True class",
+        height=max(380, 120 + 44 * len(names) + slanted),
+        wide=len(names) > MOST_LEVEL_LABELS,
+    )
     figure.add_heatmap(
         z=shares,
         text=[
@@ -102,10 +108,12 @@ def confusion_matrix(calls: Calls) -> go.Figure:
     hints = [f"{names[row]} called as {names[column]}" for row, column in zip(true, called, strict=True)]
     marker = {"symbol": "square", "size": min(44, 240 // len(names) + 8), "color": "rgba(0,0,0,0)"}
     figure.add_scatter(x=called, y=true, mode="markers", marker=marker, hovertext=hints, hoverinfo="text")
-    across = named_ticks(calls.classes) | {"ticklabeloverflow": "allow"}
+    across = named_ticks(calls.classes)
     if len(names) <= MOST_LEVEL_LABELS:
         lines = (textwrap.wrap(name, 9, max_lines=3, placeholder="…") for name in calls.classes)
         across |= {"tickangle": 0, "ticktext": ["<br>".join(map(text, each)) for each in lines]}
+    else:
+        across |= {"tickangle": -90}
     figure.update_xaxes(across, showgrid=False, range=[-0.5, len(names) - 0.5])
     return figure.update_yaxes(
         named_ticks(calls.classes), range=[len(names) - 0.5, -0.5], showgrid=False

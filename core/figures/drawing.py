@@ -10,11 +10,11 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from .layout import place_nodes
-from .style import GREY, faded, new_figure, text
+from .style import FONT_FAMILY, GREY, WIDE, faded, new_figure, text
 
 # The canvas is drawn at one pixel to a unit, since a label keeps its size whatever the scale.
-WIDTH = 820
-FONT, LINE, LETTER = 14, 18, 0.66
+WIDTH = WIDE
+FONT, LINE, LETTER = 14, 18, 0.72
 # Each shape's corners, and the angle of the first.
 _POLYGONS = {"hexagon": (6, 90), "triangle-up": (3, 270), "triangle-down": (3, 90)}
 
@@ -71,7 +71,7 @@ class Drawing:
     def figure(self) -> go.Figure:
         """A point's `customdata` is "node" and its index, or "edge" and its row."""
         (top, bottom), nodes = self.extent, self.nodes
-        figure = new_figure(height=round(bottom - top))
+        figure = new_figure(height=round(bottom - top), wide=True)
         for (stroke, width), rows in self.lines.groupby(["stroke", "width"], sort=False):
             x, y = (
                 np.column_stack([rows[f"{axis}1"], rows[f"{axis}2"], rows[f"{axis}1"] * np.nan]).ravel()
@@ -123,7 +123,11 @@ class Drawing:
         top, bottom = self.extent
         frame = f"0 {top:.0f} {WIDTH} {bottom - top:.0f}"
         root = Element(
-            "svg", xmlns="http://www.w3.org/2000/svg", viewBox=frame, style=f"font: {FONT}px sans-serif"
+            "svg",
+            xmlns="http://www.w3.org/2000/svg",
+            viewBox=frame,
+            width="183mm",
+            style=f"font: {FONT}px {FONT_FAMILY}",
         )
         for line in self.lines.round(1).itertuples():
             ends = {"x1": line.x1, "y1": line.y1, "x2": line.x2, "y2": line.y2}

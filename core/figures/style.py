@@ -21,6 +21,9 @@ _CLASSES = (
     "#999933",
 )
 _MODELS = ("#4477AA", "#8C8C8C", "#EE6677", "#228833", "#CCBB44", "#66CCEE", "#AA3377")
+# Every computer and journal has this, so a saved figure looks as it did.
+FONT_FAMILY = "Arial, Helvetica, sans-serif"
+WIDE = 820
 GREY, BLUE = "#8C8C8C", "#3F88C5"
 HIGH, LOW = "#E66100", BLUE
 DIRECTIONS = {"high": HIGH, "low": LOW, "varies": GREY}
@@ -46,13 +49,17 @@ def text(name: object) -> str:
     return html.escape(str(name), quote=False)
 
 
-def new_figure(x: str = "", y: str = "", height: int = 400) -> go.Figure:
-    """An empty figure with axis titles. It has no template, so it takes the page's light or dark theme."""
+def new_figure(x: str = "", y: str = "", height: int = 400, *, wide: bool = False) -> go.Figure:
+    """An empty figure with axis titles. It has no template, so it takes the page's light or dark theme.
+
+    A `wide` one is saved across two columns of a journal.
+    """
     layout = {
+        "meta": "wide" if wide else "",
         "template": {},
         "height": height,
         "margin": {"l": 10, "r": 10, "t": 40, "b": 10},
-        "font": {"size": 14},
+        "font": {"size": 14, "family": FONT_FAMILY},
         "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "font": {"size": 14}},
         "xaxis": {"title": {"text": x}, "automargin": True, "tickfont": {"size": 13}},
         "yaxis": {"title": {"text": y}, "automargin": True, "tickfont": {"size": 13}},
@@ -73,4 +80,5 @@ def named_ticks(names: Sequence[object]) -> dict[str, object]:
         "tickvals": list(range(len(names))),
         "ticktext": [text(name) for name in names],
         "zeroline": False,
+        "ticklabeloverflow": "allow",
     }

@@ -15,7 +15,7 @@ ROW = 22
 def survival_curves(
     curves: pd.DataFrame, at_risk: pd.DataFrame, classes: Sequence[str], time: str
 ) -> go.Figure:
-    figure = new_figure(x=text(heading(time)), y="Share without the event", height=440)
+    figure = new_figure(x=text(heading(time)), y="Share without the event", height=440, wide=True)
     for name, rows in curves.groupby("group"):
         figure.add_scatter(
             x=[0, *rows["time"]],
@@ -52,7 +52,7 @@ def forest_plot(hazards: pd.DataFrame) -> go.Figure:
     """Each ratio with its 95% interval. A reference has none."""
     keys = hazards[["variable", "level"]].drop_duplicates(ignore_index=True)
     hazards = hazards.merge(keys.reset_index(names="row"))
-    figure = new_figure(x="Hazard ratio", height=120 + 34 * len(keys))
+    figure = new_figure(x="Hazard ratio", height=120 + 34 * len(keys), wide=True)
     for place, (analysis, rows) in enumerate(hazards.groupby("analysis", sort=False)):
         ratios = rows["hazard_ratio"]
         figure.add_scatter(

@@ -77,7 +77,7 @@ def number(
     label: str, bounds: tuple[float, float], default: float | None, step: float, **details: Any
 ) -> Any:
     """A number that a view follows; whole if the step is. Out of range, it ends the view with a message."""
-    value = _number_box(plain(label), default, step, persist_state="session", **details)
+    value = _number_box(plain(label), default, step, **details | linked(details["key"]))
     if value is not None:
         Setting(step, "", bounds).check(label, value)
     return value
@@ -90,7 +90,7 @@ def table_option(table: Callable[..., object], name: str, step: float = 1, **det
     details |= {"help": declared.help, "key": name}
     if declared.bounds:
         return number(label, declared.bounds, declared.default, step, **details)
-    return st.toggle(label, declared.default, persist_state="session", **details)
+    return st.toggle(label, declared.default, **details | linked(name))
 
 
 def kept_editor(rows: pd.DataFrame, key: str, **details: Any) -> pd.DataFrame:

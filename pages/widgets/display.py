@@ -9,11 +9,16 @@ import streamlit as st
 
 from core.common.errors import DamageError, InputError
 from core.figures.columns import heading, meaning
+from core.figures.style import WIDE
 from core.io.storage import ROOT
 from core.models.registry import title
 
 from .downloads import download
 from .text import plain
+
+# A saved figure's width in pixels, and a journal's in millimetres. Its text then prints at 7 to 9 points.
+SINGLE_COLUMN, DOUBLE_COLUMN = (504, 89), (WIDE, 183)
+MOST_BESIDE = 6
 
 
 def finding(sentence: str) -> None:
@@ -29,10 +34,12 @@ def link(page: str, label: str, icon: str = "arrow_forward", **query: str) -> No
 
 def chart(figure: go.Figure, name: str, alt: str, *, clickable: bool = False) -> dict[str, Any]:
     """The figure's toolbar saves it as `name`.svg. A clickable one returns the point clicked, if any."""
+    pixels, millimetres = DOUBLE_COLUMN if figure.layout.meta == "wide" else SINGLE_COLUMN
+    size = {"width": pixels, "height": figure.layout.height, "scale": millimetres / 25.4 * 96 / pixels}
     config = {
         "displaylogo": False,
         "modeBarButtons": [["toImage", "resetScale2d"]],
-        "toImageButtonOptions": {"format": "svg", "filename": name},
+        "toImageButtonOptions": {"format": "svg", "filename": name, **size},
     }
     if not clickable:
         st.plotly_chart(figure, key=f"chart-{name}", config=config, alt=alt)
@@ -41,6 +48,13 @@ def chart(figure: go.Figure, name: str, alt: str, *, clickable: bool = False) ->
         figure, key=f"chart-{name}", config=config, alt=alt, on_select="rerun", selection_mode="points"
     )
     return dict(next(iter(event["selection"]["points"]), {}))
+
+
+def beside_confusion(classes: Sequence[str]) -> Sequence[Any]:
+    """Two places side by side, unless a confusion matrix of these classes needs the whole width."""
+    if len(classes) > MOST_BESIDE:
+        return st.container(), st.container()
+    return st.columns(2, gap="large")
 
 
 def numbers(form: str, *columns: str) -> dict[str, Any]:

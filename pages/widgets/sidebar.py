@@ -11,6 +11,7 @@ from core.worker.control import launch_example
 
 from .bin import delete_button, offer_undo
 from .controls import choose
+from .glossary import glossary
 from .text import plain
 
 
@@ -30,6 +31,7 @@ def choose_run() -> None:
             st.warning(plain(folder.reason))
             about = f"This moves the run in the folder '{folder.id}' to the bin."
             delete_button(folder.id, about, partial(delete_run, folder))
+        glossary()
         st.caption("Subtyper is for research, not for diagnosis.")
 
 

@@ -11,7 +11,7 @@ from core.knowledge import gene_sets, interactions, sources
 from core.reporting import molecules
 from core.results import biology
 from pages.widgets.catalogue import offer
-from pages.widgets.controls import table_option
+from pages.widgets.controls import linked, table_option
 from pages.widgets.display import chart, finding, numbers, table
 from pages.widgets.downloads import download
 from pages.widgets.memory import remembered
@@ -33,7 +33,9 @@ def show_pathways(choice: Choice) -> None:
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = _chosen_markers(choice)
-        collection = st.selectbox("Gene sets", [*gene_sets.SHIPPED, gene_sets.KEGG, OWN_SETS], width=240)
+        collection = st.selectbox(
+            "Gene sets", [*gene_sets.SHIPPED, gene_sets.KEGG, OWN_SETS], width=240, **linked("gene-sets")
+        )
         genome = table_option(biology.pathways, "genome")
     if collection == OWN_SETS:
         if not (files := uploader("GMT file", "gmt", several=False)):
@@ -67,7 +69,11 @@ def show_hubs(choice: Choice) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         genes = biology.marker_genes(**_chosen_markers(choice)).markers
         network = st.selectbox(
-            "Network", interactions.networks(), format_func=NETWORKS.__getitem__, width=280
+            "Network",
+            interactions.networks(),
+            format_func=NETWORKS.__getitem__,
+            width=280,
+            **linked("network"),
         )
         threshold = (
             st.slider("Lowest score", interactions.LOWEST_SCORE, 0.99, 0.9, width=200)
@@ -119,7 +125,5 @@ def _drugs(central: pd.DataFrame) -> None:
 
 
 def _chosen_markers(choice: Choice) -> dict[str, Any]:
-    layer = st.selectbox(
-        "Layer", biology.gene_layers(choice.run), key="gene-layer", persist_state="session", width=160
-    )
+    layer = st.selectbox("Layer", biology.gene_layers(choice.run), width=160, **linked("gene-layer"))
     return vars(choice) | {"layer": layer or "", "top": table_option(biology.pathways, "top", 50, width=160)}

@@ -6,7 +6,7 @@ from core.explain.biomarkers import WHOLE_COHORT
 from core.figures.contrasts import volcano
 from core.reporting import molecules
 from core.results.contrasts import REST, contrast
-from pages.widgets.controls import choose
+from pages.widgets.controls import choose, linked
 from pages.widgets.display import chart, finding, numbers, table
 
 from .markers import Choice, show_values
@@ -31,7 +31,7 @@ def show_contrast(choice: Choice) -> None:
         ):  # The subtype was changed to the one compared with.
             del st.query_params["versus"]
         versus = choose("Compared with", "versus", list(others), format_func=others.__getitem__, width=260)
-        layer = st.selectbox("Layer", run.layers, key="contrast-layer", persist_state="session", width=260)
+        layer = st.selectbox("Layer", run.layers, width=260, **linked("contrast-layer"))
     rows = contrast(run, [choice.model], choice.subtype, versus, layer, choice.method)
     finding(molecules.contrast(rows))
     point = chart(volcano(rows), "volcano", "Each feature's difference against its p-value", clickable=True)

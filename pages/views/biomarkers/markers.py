@@ -12,6 +12,7 @@ from core.models.registry import entry
 from core.reporting import molecules
 from core.results import markers
 from core.runs.folder import Run
+from pages.widgets.controls import linked
 from pages.widgets.display import chart, finding, numbers, table
 from pages.widgets.downloads import download
 from pages.widgets.text import plain
@@ -87,6 +88,7 @@ def show_heat_map(choice: Choice) -> None:
         f"Each subtype's top {IN_HEAT_MAP} markers, in standard deviations from the cohort's mean. A column "
         "is a patient."
     )
+    download(values.assign(label=run.cohort().labels).reset_index(), "heat-map")
     if len(weights := markers.layer_weights(run, choice.model)):
         name = entry(choice.model).layer_weights
         st.subheader(f"{name} by layer")
@@ -116,7 +118,7 @@ def show_agreement(choice: Choice) -> None:
 
 def _choose_layer(run: Run, ranked: pd.DataFrame) -> str:
     layers = [layer for layer in run.layers if (ranked["layer"] == layer).any()]
-    return st.selectbox("Layer", layers, key="marker-layer", persist_state="session", width=260)
+    return st.selectbox("Layer", layers, width=260, **linked("marker-layer"))
 
 
 def _show_found(run: Run, ranked: pd.DataFrame, wanted: str) -> None:
@@ -146,3 +148,9 @@ def show_values(run: Run, features: pd.DataFrame, key: str = "values") -> None:
                 cohort.layers[row.layer].values[row.feature], cohort.labels, run.classes
             )
             chart(figure, f"{key}-{number}", "The marker's values by subtype")
+            download(
+                cohort.samples[["label"]]
+                .join(cohort.layers[row.layer].values[row.feature].rename("value"))
+                .reset_index(),
+                f"{key}-{number}",
+            )

@@ -4,6 +4,7 @@ import zlib
 
 import streamlit as st
 
+from core.common.errors import InputError
 from core.explain.biomarkers import WHOLE_COHORT
 from core.explain.subnetwork import EDGE_METHODS, PAPER, SUPPORTED, Subnetwork
 from core.figures.contrasts import edge_scatter
@@ -13,7 +14,7 @@ from core.reporting import molecules
 from core.results import performance, subnetworks
 from core.runs.folder import Run
 from pages.widgets import stored
-from pages.widgets.controls import number
+from pages.widgets.controls import linked, number
 from pages.widgets.display import chart, finding, grid, numbers, table
 from pages.widgets.downloads import download, download_file
 from pages.widgets.text import plain
@@ -27,9 +28,9 @@ EDGES = (
 PICTURES = {SUPPORTED: "Supported by the data", PAPER: "As in the paper: the strongest gates"}
 CAPTIONS = {
     SUPPORTED: (
-        "An edge is drawn if it leads to a gene that the model relies on, and its ends still correlate, "
-        "with the sign that it implies, once the subtypes and the cohort's leading components are taken out. "
-        "Methylation that rises with its gene is not drawn."
+        "Each edge joins two molecules that rise and fall together in your patients, even within one subtype "
+        "and after allowing for broad effects such as purity. A CpG or miRNA is drawn only if it goes with "
+        "less of its gene."
     ),
     PAPER: (
         "These are the edges that the call depends on most, whatever the data say of them. A dashed one is a "
@@ -58,8 +59,7 @@ def show_subnetwork(run: Run, subtype: str) -> None:
             "Edges",
             list(PICTURES),
             format_func=PICTURES.__getitem__,
-            key="picture",
-            persist_state="session",
+            **linked("picture"),
             width=320,
         )
         budget = number(
@@ -80,8 +80,18 @@ def show_subnetwork(run: Run, subtype: str) -> None:
 
 def _picture(run: Run, subtype: str, budget: int | None, method: str, picture: str) -> None:
     centres, view = st.session_state.setdefault("centres", {}), (run.id, subtype, picture)
-    centre = centres.get(view, "")
-    found, drawing = _drawn(run, subtype, budget, method, centre, picture)
+    if (asked := st.query_params.get("centre")) and asked != st.session_state.get("centre-written"):
+        centres[view] = asked
+    try:
+        found, drawing = _drawn(run, subtype, budget, method, centre := centres.get(view, ""), picture)
+    except InputError:  # A bookmark may name a node that this view lacks.
+        centres.pop(view, None)
+        found, drawing = _drawn(run, subtype, budget, method, centre := "", picture)
+    st.session_state["centre-written"] = centre
+    if centre:
+        st.query_params["centre"] = centre
+    else:
+        st.query_params.pop("centre", None)
     finding(molecules.network(subnetworks.network_model(run), subtype, found))
     if centre:
         st.button(

@@ -86,6 +86,7 @@ def _maps(cohort: Cohort, key: str) -> None:
         f"{MOST_FEATURES:,} variable features. Clouds that follow the batch and not the class point to a "
         "technical effect."
     )
+    download(points.assign(label=cohort.labels, batch=cohort.batches).reset_index(), f"{key}-components")
 
 
 def _distributions(cohort: Cohort, key: str) -> None:

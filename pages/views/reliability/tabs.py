@@ -23,7 +23,7 @@ SCORES = ("pooled_ece", "brier", "nll")
 
 
 def show_calibration(run: Run, model: str) -> None:
-    subtype = st.selectbox("Class", run.classes, None, placeholder="All calls", width=260)
+    subtype = st.selectbox("Class", run.classes, None, placeholder="All calls", width=260, **linked("class"))
     before, after = (
         calibration.reliability(
             *Calls.from_table(stored.predictions(run, model, scaled)).claims(subtype), _repeats(run, model)
@@ -36,9 +36,9 @@ def show_calibration(run: Run, model: str) -> None:
         "Accuracy against stated confidence",
     )
     st.caption(
-        "Calls are grouped by confidence. Points below the dotted line are overconfident, and bars are 95% "
-        "intervals. Temperature scaling softens or sharpens all probabilities by one number, learnt without "
-        "the test patients."
+        "If the points follow the dotted line, a call at 90% is right nine times in ten. Below it, the "
+        "model is too sure of itself. Subtyper corrects that with one number, learnt without the test "
+        "patients, and you see it before and after. Bars are 95% intervals."
     )
     download(
         pd.concat({"before": before, "after": after}, names=["scaling"]).reset_index("scaling"), "reliability"
@@ -50,11 +50,9 @@ def show_calibration(run: Run, model: str) -> None:
         rows.append({"Model": title(name), **row, "ECE if perfect": scores.loc["floor_high", "after"]})
     table(pd.DataFrame(rows), "calibration", numbers("%.3f", *list(rows[0])[1:]))
     st.caption(
-        "Before and after scaling; lower is better. The pooled ECE is the mean gap between confidence and "
-        f"accuracy in {calibration.BINS} equal bins, over all test folds together. Even perfect "
-        "probabilities score above zero on a finite cohort: the last column is their simulated 95th "
-        "percentile. The Brier score is the squared error of the probabilities, and log-loss the surprise at "
-        "the true class."
+        "Lower is better. ECE, the calibration error, is the average gap between how sure the model says it "
+        "is and how often it is right. Luck alone gives some gap, up to the figure in the last column. The "
+        "Brier score and log-loss also reward being right, and being sure only when right."
     )
 
 
@@ -84,8 +82,8 @@ def show_deferral(run: Run, model: str) -> None:
             _shares(rows[rows["target"] == target][1:], "class", coverage="Called", accuracy="Right"),
         )
         st.caption(
-            "Each fold chooses its threshold on validation patients, and applies it unchanged to its test "
-            "patients."
+            "A patient is deferred if the model is less sure than a threshold. That threshold is set without "
+            "the test patients, so the share called is near your aim, and not exactly on it."
         )
         download(rows, "abstention")
 
@@ -118,10 +116,10 @@ def show_sets(run: Run, model: str) -> None:
         st.warning(plain(f"A {level:.0%} guarantee needs {needed}. Too small for that: {names}. {result}"))
     shown = _shares(rows, "class", coverage="Truth in the set", single="Sets of one class")
     extra = {"Classes in a set": rows["set_size"].round(2), "Validation patients": rows["held_out"].round()}
-    grid(shown.assign(**extra))
+    grid(shown.assign(**extra), height="content")
     st.caption(
-        "A conformal prediction set lists every class that cannot be ruled out, and always the likeliest. "
-        "The validation patients also tuned the model, so the guarantee is approximate: go by the coverage "
+        "A prediction set lists every class that cannot be ruled out for a patient. A set of one class is a "
+        "clear call. The method, conformal prediction, promises your level only roughly, so go by what was "
         "measured here."
     )
     download(rows, "conformal")

@@ -17,7 +17,13 @@ from .results import show_leaderboard, show_tests
 
 def compare_runs() -> None:
     runs = {run.name: run for run in list_runs()[0] if run.finished_models()}
-    names = st.multiselect("Runs", list(runs), [name for name, run in runs.items() if not run.variants][:2])
+    # Streamlit's own binding would leave the first choice out of the address, and that changes with each run.
+    if not set(st.session_state.get("compared", [None])) <= runs.keys():
+        asked = [name for name in st.query_params.get_all("compare") if name in runs]
+        st.session_state["compared"] = asked or [name for name, run in runs.items() if not run.variants][:2]
+    names = st.multiselect("Runs", list(runs), key="compared")
+    if names != st.query_params.get_all("compare"):
+        st.query_params["compare"] = names
     if not names:
         st.info("Choose runs that have a finished model, or start one under New run.")
         return

@@ -21,7 +21,7 @@ from core.runs.folder import Run
 from core.runs.status import losses
 from pages.widgets import stored
 from pages.widgets.choices import best_model, choose_metric, choose_model
-from pages.widgets.display import chart, finding, grid, lazy_tabs, numbers, table
+from pages.widgets.display import beside_confusion, chart, finding, grid, lazy_tabs, numbers, table
 from pages.widgets.downloads import download
 from pages.widgets.text import plain
 from pages.widgets.training import fit_name, require_results, run_state
@@ -41,7 +41,10 @@ def show_results(run: Run) -> None:
         st.caption(plain(run.comment))
     show_leaderboard(summarise(stored.scores(run)), "leaderboard")
     st.caption(
-        plain(f"Mean ± standard deviation over test folds that all models share: {run.settings.describe()}.")
+        plain(
+            "A fold is a group of patients kept aside for testing. These are means over the folds, ± their "
+            f"standard deviation: {run.settings.describe()}."
+        )
     )
     views = {"Folds and mistakes": _folds, "Is the gap real?": _gaps, "By class": _classes}
     if run.variants:
@@ -77,9 +80,9 @@ def show_tests(tests: pd.DataFrame) -> None:
         "Differences between models, with 95% intervals",
     )
     st.caption(
-        "Folds share training patients, so a plain t-test would find gaps that are not there. This is Nadeau "
-        "and Bengio's corrected test or, where every fold tests the same patients, a bootstrap over them. "
-        "The verdict is adjusted for the number of comparisons (Holm); the 95% intervals are not."
+        "If a line crosses zero, the gap between those two models may be luck. Go by the verdict, which also "
+        "allows for the number of comparisons. The test is Nadeau and Bengio's, made for folds that share "
+        "training patients; on a single test set it is a bootstrap."
     )
     columns = numbers("%+.3f", "difference", "low", "high") | numbers("%.2g", "p", "p_adjusted")
     table(
@@ -91,7 +94,7 @@ def show_tests(tests: pd.DataFrame) -> None:
 
 def _folds(run: Run) -> None:
     scores = stored.scores(run)
-    left, right = st.columns(2, gap="large")
+    left, right = beside_confusion(run.classes)
     with left:
         metric = choose_metric(scores)
         chart(comparison.fold_plot(scores, metric), "folds", "Each model's score on each test fold")
@@ -99,6 +102,7 @@ def _folds(run: Run) -> None:
             f"{METRICS[metric].meaning} Each dot is a test fold; the diamond is the mean ± one standard "
             "deviation."
         )
+        download(scores, "folds")
     with right:
         predictions = stored.predictions(run, choose_model(run))
         calls = Calls.from_table(predictions)
@@ -177,10 +181,10 @@ def _batches(run: Run) -> None:
 def _training(run: Run) -> None:
     if fits := {fit_name(fit, run): fit for fit in run.fits() if run.has_losses(fit)}:
         fit = fits[st.selectbox("Fit", list(fits), width=400)]
-        chart(comparison.loss_curves(losses(run, [fit])), "loss", "Loss by epoch")
+        chart(comparison.loss_curves(curve := losses(run, [fit])), "loss", "Loss by epoch")
+        download(curve, "loss")
         st.caption(
-            "Loss is how wrong a network is. For MOGOLA and GCOA-Net the curves are those of a twin that "
-            "leaves out an inner fold. With no inner folds, a network keeps the epoch with the lowest "
-            "validation loss."
+            "Loss is how wrong a network is, and an epoch is one pass over its training patients. If the "
+            "validation curve turns up while the other falls, the network is learning them by heart."
         )
     table(fit_details(run), "fits", numbers("%.1f", "training_seconds"))

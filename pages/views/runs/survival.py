@@ -11,6 +11,7 @@ from core.results import survival
 from core.runs.folder import Run
 from pages.widgets import stored
 from pages.widgets.choices import choose_model
+from pages.widgets.controls import linked
 from pages.widgets.display import chart, numbers, table
 from pages.widgets.downloads import download
 from pages.widgets.text import plain
@@ -28,7 +29,9 @@ def show_survival(run: Run) -> None:
     st.caption("Kaplan–Meier curves, by the call of the model that had not seen each patient.")
     download(steps, "survival")
     st.subheader("Hazard ratios")
-    adjust = st.multiselect("Adjust for", variables(cohort), placeholder="Nothing", width=500)
+    adjust = st.multiselect(
+        "Adjust for", variables(cohort), placeholder="Nothing", width=500, **linked("adjust")
+    )
     hazards = _hazards(run, model, tuple(adjust))
     st.markdown(plain(f"{sentences.hazards(hazards)} {sentences.concordance(_concordances(run, model))}"))
     chart(forest_plot(hazards), "hazards", "Hazard ratios with their 95% intervals")

@@ -22,7 +22,7 @@ from core.worker import control
 from pages.widgets import stored
 from pages.widgets.ahead import load_models_ahead
 from pages.widgets.controls import linked, number
-from pages.widgets.display import chart, finding, grid, numbers, table
+from pages.widgets.display import beside_confusion, chart, finding, grid, numbers, table
 from pages.widgets.downloads import download
 from pages.widgets.memory import remembered
 from pages.widgets.starting import free_run_name
@@ -48,7 +48,7 @@ def show_missing(run: Run, model: str) -> None:
         finding(
             f"{assays.missing_layers(own, run.layers_of(model))} Switch a layer off to see who is affected."
         )
-    left, right = st.columns(2, gap="large")
+    left, right = beside_confusion(run.classes)
     with left:
         chart(
             confusion_matrix(Calls.from_table(performance.predictions(run, [model], hidden))),
@@ -74,8 +74,8 @@ def _all_subsets(run: Run, scores: pd.DataFrame) -> None:
         scores = pd.concat([scores, what_if.subset_scores(study, unmasked)], ignore_index=True)
     table(subset_table(scores, metric), "subsets")
     st.caption(
-        "No model is retrained, and probabilities are calibrated for the layers that are left. By default "
-        "GCOA-Net and MOGOLA have layers hidden in training, which prepares them for this."
+        "This is what each model would score if only these assays were done. None is trained again. GCOA-Net "
+        "and MOGOLA have practised with missing layers, which the study below can undo."
     )
     if study and progress(study).status.active:
         st.caption(plain(f"The networks without masking are on their way. {progress(study).describe()}"))
@@ -147,10 +147,10 @@ def show_costs(run: Run, model: str) -> None:
     everything = sum(prices.values()), accuracy
     chart(figures.cost_curves(summary, everything), "costs", "Accuracy against the cost of assays")
     st.caption(
-        "Staging measures one layer, and adds another only while the call is unsure. For each budget, each "
-        "fold picks its order and threshold, and its fixed set, on validation patients. Bars are ± one "
-        f"standard deviation between folds. All figures are of the {patients:,} patients who have every "
-        "layer."
+        "Staging means doing one assay first, and another only if the call is still unsure. Where its curve "
+        "lies higher, it buys more accuracy for the same money. Each plan was chosen without the test "
+        f"patients. Bars are ± one standard deviation between folds. All figures are of the {patients:,} "
+        "patients who have every layer."
     )
     st.subheader("What the folds chose at this budget")
     policies = costs.staging_policies(folds[folds["budget"] == summary["budget"][place]])

@@ -17,6 +17,7 @@ from core.runs.folder import Run
 from core.runs.logits import shown_layers
 from pages.widgets import stored
 from pages.widgets.ahead import load_models_ahead
+from pages.widgets.controls import choose
 from pages.widgets.display import chart, finding, grid, lazy_tabs, numbers, table
 from pages.widgets.downloads import download
 from pages.widgets.text import plain
@@ -31,14 +32,17 @@ MOST_TO_CHANGE = 2000
 
 def show_patient(run: Run, model: str) -> None:
     labels = stored.predictions(run, model).groupby("sample")["label"].first().to_dict()
-    sample = st.selectbox(
-        "Patient",
-        list(labels),
-        format_func=lambda name: f"{name} ({labels[name]})",
-        key="patient",
-        persist_state="session",
-        width=400,
-    )
+    # The address holds her place in the list, and never her id.
+    places = {f"no-{place}": name for place, name in enumerate(labels, start=1)}
+    sample = places[
+        choose(
+            "Patient",
+            "patient",
+            list(places),
+            format_func=lambda key: f"{places[key]} ({labels[places[key]]})",
+            width=400,
+        )
+    ]
     has = run.cohort().presence().loc[sample]
     hidden = [
         *hidden_layers([layer for layer in run.layers_of(model) if has[layer]], "has"),
