@@ -1,4 +1,4 @@
-"""Write docs/results.md: `python -m benchmarks.accuracy`. It takes about an hour on two cores."""
+"""Write docs/results.md: `python -m benchmarks.accuracy`. It takes an hour and a half on two cores."""
 
 import sys
 from collections.abc import Iterable, Mapping
@@ -16,7 +16,7 @@ from core.evaluation.subsets import layer_subsets
 from core.io.storage import ROOT
 from core.models.registry import MODELS, PRESETS, title
 from core.reporting.assays import staging_verdict
-from core.results import costs, markers, performance, reliability
+from core.results import costs, markers, panels, performance, reliability
 from core.results.comparing import comparisons
 from core.results.modules import module_effects
 from core.results.training import fit_details
@@ -25,7 +25,8 @@ from core.runs.settings import RunSettings
 from core.runs.studies import STUDIES
 from core.worker import control
 
-from . import papers, subnetworks
+from . import papers, subnetworks, trials
+from .panel import panel_folder
 from .shared import markdown
 from .transfer import transfer_rows
 
@@ -161,15 +162,48 @@ def module_rows(run: Run) -> Iterable[dict[str, str]]:
 def subnetwork_rows(example: Run) -> Iterable[dict[str, object]]:
     half, others = subnetworks.halves()
     yield subnetworks.replication_row("The whole cohort", example)
-    trials = {
+    cohorts = {
         "A random half": half,
         "That half, regulators shuffled": subnetworks.with_shuffled_regulators(half),
     }
-    for name, cohort in trials.items():
+    for name, cohort in cohorts.items():
         save_cohort(cohort, stored := f"results: {name}")
         yield subnetworks.replication_row(
             name, finished_run(name, cohort=stored, models=("gcoanet",)), others
         )
+
+
+def panel_rows() -> Iterable[dict[str, str]]:
+    runs = {
+        "Accuracy": finished_run("panel", models=("panel",), repeats=3),
+        "With shuffled labels, balanced accuracy": finished_run(
+            "shuffled panel", models=("panel",), shuffle_labels=True
+        ),
+    }
+    for (name, run), metric in zip(runs.items(), ("accuracy", "balanced_accuracy"), strict=True):
+        sizes = panels.sizes(run, metric).set_index("size")
+        cells = {str(size): with_spread(*sizes.loc[size, ["mean", "sd"]]) for size in (5, 10, 25, 50)}
+        yield {"Markers": name, **cells, "The stack": f"{sizes['full'].iloc[0]:.3f}"}
+
+
+def batch_rows(breast: Run) -> Iterable[dict[str, object]]:
+    cohort, genes = trials.with_batch()
+    save_cohort(cohort, stored := "results: batch")
+    for name, keep in ("removed", False), ("kept", True):
+        found = trials.batch_markers(finished_run(f"batch {name}", cohort=stored, keep_batch=keep), genes)
+        yield {
+            "": f"The batch's genes in the top 20, shifts {name}",
+            **{title(model): str(count) for model, count in found.items()},
+        }
+    for name, run in (
+        ("removed", breast),
+        ("kept", finished_run("breast, shifts kept", repeats=5, keep_batch=True)),
+    ):
+        scores = performance.metrics(run).query("metric == 'accuracy'")
+        yield {
+            "": f"Accuracy on `tcga-brca`, its sites' shifts {name}",
+            **{title(row.model): f"{row.mean:.3f}" for row in scores.itertuples()},
+        }
 
 
 def changes(run: Run) -> pd.DataFrame:
@@ -229,6 +263,10 @@ def main() -> None:
             subnetworks=markdown(subnetwork_rows(example)),
             rewiring=markdown(subnetworks.rewiring_rows()),
             modules=markdown(module_rows(example)),
+            panels=markdown(panel_rows()),
+            unseen=markdown(trials.unseen_rows(panel_folder())),
+            batches=markdown(batch_rows(breast)),
+            swaps=markdown(trials.swap_rows()),
             staging=staging(breast),
             transfer=markdown(transfer_rows(example)),
             everyone=ranking(

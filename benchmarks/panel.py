@@ -1,7 +1,7 @@
 """Ten tasks on fixed folds, beside the R tools: `python -m benchmarks.panel`. It writes docs/panel.md.
 
 The panel is third-party data, and lies beside the folder that SUBTYPER_REFERENCE names. Its `peers.R` runs
-the R tools, and needs `Rscript` with mixOmics. It takes about twenty minutes on two cores.
+the R tools, and needs `Rscript` with mixOmics. It takes about forty minutes on two cores.
 """
 
 import multiprocessing
@@ -13,6 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import lru_cache
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import torch
@@ -27,7 +28,12 @@ from core.models.registry import MAIN_MODELS, estimator, title
 from .shared import markdown
 
 SEEDS, FEW_PATIENTS, FOLDS = 3, 60, 5
+SETTINGS: dict[str, dict[str, Any]] = {"panel": {"size": 25}}
 PEERS = ["mixOmics", "glmnet", "pamr"]
+
+
+def panel_folder() -> Path:
+    return Path(os.environ["SUBTYPER_REFERENCE"]).absolute().with_name("panel")
 
 
 def tasks(panel: Path) -> pd.DataFrame:
@@ -56,14 +62,20 @@ def calls_of(panel: Path, task: str, model: str, seed: int) -> pd.DataFrame:
     for fold, test in cohort.samples.groupby("fold"):
         training = cohort.take(cohort.ids[cohort.samples["fold"] != fold])
         with threadpool_limits(1):
-            fitted = estimator(model)(seed=1000 * seed + len(parts), device="cpu").fit(training)
+            fitted = estimator(model)(
+                seed=1000 * seed + len(parts), device="cpu", **SETTINGS.get(model, {})
+            ).fit(training)
         parts.append(test[["label"]].assign(predicted=fitted.predict(cohort.take(test.index))))
     print(task, model, seed, file=sys.stderr, flush=True)
-    return pd.concat(parts).assign(task=task, model=title(model), seed=seed)
+    return pd.concat(parts).assign(
+        task=task,
+        model=title(model) + (f" of {SETTINGS[model]['size']}" if model in SETTINGS else ""),
+        seed=seed,
+    )
 
 
 def our_calls(panel: Path, seeds: int) -> pd.DataFrame:
-    jobs = product([panel], tasks(panel)["task"].unique(), MAIN_MODELS, range(seeds))
+    jobs = product([panel], tasks(panel)["task"].unique(), (*MAIN_MODELS, *SETTINGS), range(seeds))
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
         return pd.concat(pool.map(calls_of, *zip(*jobs, strict=True)), ignore_index=True)
 
@@ -132,7 +144,7 @@ def score_table(scores: pd.DataFrame, panel: Path) -> str:
 
 
 def main() -> None:
-    panel = Path(os.environ["SUBTYPER_REFERENCE"]).absolute().with_name("panel")
+    panel = panel_folder()
     peers = published_peers(panel)
     whole = score_table(balanced_accuracy(our_calls(panel, SEEDS)).join(peers), panel)
     with tempfile.TemporaryDirectory() as scratch:

@@ -11,6 +11,8 @@ from .shared import markdown
 # Each table's module. They are loaded on use, as every new process would load this file's imports too.
 TABLES = {
     "app": "app",
+    "small_jobs": "small_jobs",
+    "against_r": "small_jobs",
     "features": "features",
     "explaining": "models",
     "step": "paper_size",

@@ -17,6 +17,12 @@ from core.prediction.profile import Profile
 from core.runs.folder import Fit, Run
 
 MODEL = "stack"
+ROUTES = ("as measured", "aligned", "by rank")
+OSLO_PARTS = {
+    "Luminal A alone": "Luminal A",
+    "luminal alone": "Luminal",
+    "all but Luminal A": "Basal|HER2|Luminal B|Normal",
+}
 
 
 def transfer_rows(run: Run) -> Iterator[dict[str, str]]:
@@ -26,28 +32,38 @@ def transfer_rows(run: Run) -> Iterator[dict[str, str]]:
         files = {name: Path(folder) / f"{name}.csv" for name in kidney.layers}
         for name, layer in kidney.layers.items():
             layer.values.to_csv(files[name])
-        for align in False, True:
-            yield _scored(run, "OSLO2", {"mrna": oslo / "mrna.csv"}, align, [oslo / "labels.csv"])
-        for layers in list(files), ["mrna", "mirna"], ["mrna"]:
-            for align in False, True:
-                yield _scored(run, "Kidney", {name: files[name] for name in layers}, align)
+        labels = [oslo / "labels.csv"]
+        for route in ROUTES:
+            yield _scored(run, "OSLO2", {"mrna": oslo / "mrna.csv"}, route, labels)
+        for name, pattern in OSLO_PARTS.items():
+            yield _scored(run, f"OSLO2, {name}", {"mrna": oslo / "mrna.csv"}, "aligned", labels, pattern)
+        for layers in list(files), ["mrna"], ["mirna"]:
+            for route in ROUTES:
+                yield _scored(run, "Kidney", {name: files[name] for name in layers}, route)
     refused = pd.concat(_refused(run, fit) for fit in run.folds(MODEL))
     yield {
         "Cohort": "`tcga-brca`, by fold",
         "Layers": " + ".join(run.layers),
-        "Aligned": "no",
+        "Route": ROUTES[0],
         "Refused": f"{refused.mean():.1%}",
     }
 
 
 def _scored(
-    run: Run, name: str, files: dict[str, Path], align: bool, labels: Sequence[Path] = ()
+    run: Run, name: str, files: dict[str, Path], route: str, labels: Sequence[Path] = (), only: str = ""
 ) -> dict[str, str]:
+    """`only` is a pattern for the classes to keep."""
+    align, by_rank = route == "aligned", route == "by rank"
     predictor = final_predictor(run, MODEL)
     requests = [LayerRequest(layer, (path,)) for layer, path in files.items()]
-    cohort = read_newcomers(requests, predictor.templates, list(map(read_sheet, labels)), own_scale=align)
-    calls = scoring.predict(predictor, cohort, align=align).calls
-    row = {"Cohort": name, "Layers": " + ".join(files), "Aligned": "yes" if align else "no"}
+    cohort = read_newcomers(
+        requests, predictor.templates, list(map(read_sheet, labels)), own_scale=align, by_rank=by_rank
+    )
+    if only:
+        classes = cohort.labels.map(validation.match_classes(cohort.classes, run.classes))
+        cohort = cohort.take(cohort.ids[classes.str.contains(only)])
+    calls = scoring.predict(predictor, cohort, align=align, by_rank=by_rank).calls
+    row = {"Cohort": name, "Layers": " + ".join(files), "Route": route}
     row |= {
         status.capitalize(): f"{(calls['status'] == status).mean():.1%}"
         for status in ("called", "deferred", "refused")

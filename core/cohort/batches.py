@@ -2,13 +2,17 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import fdtrc
 
+from ..common.statistics import q_values
 from ..common.wording import a_few
 from ..kinds import KINDS
 from .cohort import Cohort
 
 # A smaller batch gets no shift. It would be noise, and would give its few patients' values away.
 FEWEST_PATIENTS = 5
+# A feature is left as it is unless its batches differ at this false discovery rate.
+CLEARLY = 0.01
 # If the batches explain this share of who is in a class, hardly any batch has it beside another class.
 INSEPARABLE = 0.9
 
@@ -41,6 +45,7 @@ def batch_shifts(cohort: Cohort, layer: str) -> pd.DataFrame:
     between = (sums**2 / information[:, None]).sum(axis=0)
     noise = ((np.einsum("ij,ij->j", left, left) - between) / freedom).clip(min=1e-12)
     variance = ((between - len(information) * noise) / information.sum()).clip(min=0)
+    variance *= q_values(fdtrc(len(information), freedom, between / len(information) / noise)) < CLEARLY
     shifts = axes @ (sums * variance / (variance * information[:, None] + noise))
     # Zero is the average patient's batch, which is the best guess for one that training never saw.
     shifts -= members.sum(axis=0) @ shifts / members.sum()

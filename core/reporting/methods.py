@@ -110,8 +110,8 @@ def _designs(run: Run) -> Iterator[str]:
     if batch := cohort.roles.get("batch"):
         yield (
             f"The shift of each batch ('{batch}') of {FEWEST_PATIENTS} patients or more was estimated within "
-            "classes in each training fold, as a random effect, and subtracted from every sample of that "
-            "batch."
+            "classes in each training fold, as a random effect of each feature whose batches differed (q < "
+            "0.01), and subtracted from every sample of that batch."
         )
     for layer in cohort.layers.values():
         if columns := layer.recipe.get("columns"):
