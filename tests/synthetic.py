@@ -22,8 +22,8 @@ PLANTED = {"mrna": GENES[:3], "methylation": GENES[3:6], "mirna": MIRNAS[:3]}
 QUICK = {
     "stack": {"inner_folds": 3},
     "logistic": {"inner_folds": 3},
-    "gcoanet": {"epochs": 12, "width": 8, "learning_rate": 0.02, "averaging": 0.5, "validation_share": 0.2},
-    "mogola": {"epochs": 25, "width": 8, "learning_rate": 0.02, "noisy_views": 2, "validation_share": 0.2},
+    "gcoanet": {"epochs": 12, "width": 8, "learning_rate": 0.02, "averaging": 0.5, "inner_folds": 2},
+    "mogola": {"epochs": 25, "width": 8, "learning_rate": 0.02, "noisy_views": 2, "inner_folds": 2},
 }
 
 

@@ -87,8 +87,10 @@ def test_no_output_that_promises_no_ids_holds_a_planted_one(planted, tmp_path, p
 def test_the_address_of_a_patients_page_does_not_name_her(planted):
     api.rename_cohort(planted, "small")
     fitted_here("example", folds=2)
-    page = opened("what_if", patient=RARE, **{"what-if-tab": "One patient"})
-    assert page.selectbox(key="patient").value == RARE
+    place = api.table(api.open_run("example"), "predictions")["sample"].sort_values().tolist().index(RARE)
+    page = opened("what_if", patient=f"no-{place + 1}", **{"what-if-tab": "One patient"})
+    box = next(box for box in page.selectbox if box.label == "Patient")
+    assert box.options[box.index].startswith(RARE)
     assert not ANY_RARE.search(str(page.query_params))
 
 
@@ -137,7 +139,7 @@ def test_a_pack_of_format_1_still_unpacks(workspace, tmp_path, folders):
                 stored.extract(name, workspace)
     run = unpack(tmp_path / "p.zip")
     assert (run.settings.cohort, len(run.finished_models())) == ("small", 4)
-    assert len(api.table(run, "subnetwork"))
+    assert len(api.table(run, "subnetwork", picture="paper"))
 
 
 def test_a_stored_sealed_pack_still_opens(workspace):

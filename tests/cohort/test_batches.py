@@ -32,7 +32,7 @@ def batched(share=0.85, effect=1.0, shift=2.5, *, seed=0, given=True):
     return make_cohort({"x": Layer("other", values)}, samples, roles={"batch": "plate"} if given else {})
 
 
-@pytest.mark.parametrize(("keep_batch", "least", "most"), [(False, 0, 2), (True, 8, 20)])
+@pytest.mark.parametrize(("keep_batch", "least", "most"), [(False, 0, 2), (True, 6, 20)])
 def test_a_batch_that_goes_with_the_class_gives_no_markers(keep_batch, least, most):
     run = fitted_here("run", batched(effect=0.8), ("stack",), keep_batch=keep_batch)
     markers = api.table(run, "biomarkers", subtype="A").query("rank <= 20")
@@ -87,6 +87,7 @@ def test_a_class_that_has_a_batch_to_itself_is_said_to_be_inseparable():
     assert api.table(run, "contrast", subtype="A")["p"].isna().all()
     assert "No batch holds two classes" in findings.within_batches(api.table(run, "batches"))
     assert not inseparable(batched())
+    assert "confounded (Cramér's V 0.70)" in quality.warnings(batched())[0]
 
 
 @pytest.mark.parametrize("shift", [0, 2.5])

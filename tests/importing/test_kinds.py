@@ -6,12 +6,15 @@ import pytest
 
 from core import api
 from core.cohort import quality
+from core.cohort.report import Report
 from core.common.errors import AmbiguityError
 from core.figures.biomarkers import value_boxes
 from core.figures.network import network_drawing
+from core.importing.request import LayerRequest
+from core.importing.steps.odd_samples import settle_odd_samples
 from core.kinds import hinted_kinds
 from core.models.preprocessing import Scaler
-from core.results import biology, markers
+from core.results import biology, subnetworks
 from tests.importing.conftest import said
 from tests.synthetic import fitted_here
 
@@ -137,8 +140,23 @@ def test_their_markers_reach_pathways_and_subnetworks(files):
     assert set(cohort.graph.edges["relation"]) == {"protein-gene", "mutation-gene", "copy-gene"}
     run = fitted_here("kinds", cohort, models=("gcoanet",))
     assert set(biology.gene_layers(run)) == set(cohort.layers)
-    assert biology.marker_genes(run, "gcoanet", "A", layer="proteins").markers[0] == files.table.columns[0]
-    subnetwork = markers.subnetwork(run, "B")
+    assert (
+        next(iter(biology.marker_genes(run, "gcoanet", "A", layer="proteins").markers))
+        == files.table.columns[0]
+    )
+    subnetwork = subnetworks.subnetwork(run, "B", picture="paper")
     assert set(subnetwork.nodes["kind"]) == {"mrna", "protein", "mutation", "copy-number"}
     assert "<polygon" in network_drawing(subnetwork).svg()
     assert set(api.table(run, "metrics", models="gcoanet", without="cnv")["model"]) == {"gcoanet"}
+
+
+def test_a_sample_whose_lesser_features_are_pressed_down_has_no_other_base():
+    random = np.random.default_rng(0)
+    values = random.exponential(3, 400) + random.normal(0, 0.2, (30, 400))
+    request, samples = LayerRequest("mirna", ()), dict(enumerate(map(str, range(30))))
+    rebased, pressed = values.copy(), values.copy()
+    rebased[0] *= np.log(2)
+    pressed[0] *= np.where(values[0] > 12, 0.9, 0.63)
+    assert settle_odd_samples(pressed, samples, "mirna", request, "file", Report()) is pressed
+    with pytest.raises(AmbiguityError, match="another scale"):
+        settle_odd_samples(rebased, samples, "mirna", request, "file", Report())

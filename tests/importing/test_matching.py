@@ -124,4 +124,4 @@ def test_near_copies_are_flagged_and_share_a_fold(files):
 def test_a_batch_is_flagged_only_when_it_follows_the_class(files):
     assert not quality.warnings(files.cohort())
     confounded = files.cohort(sheet=files.sheet.assign(site="plate " + files.sheet["label"]))
-    assert "confounded (Cramér's V 1.00)" in quality.warnings(confounded)[0]
+    assert "so confounded that they cannot be told apart" in quality.warnings(confounded)[0]

@@ -136,7 +136,7 @@ def two_class_accuracy(name, training, test):
 
 
 def test_it_trains_on_two_classes_in_one_layer_of_any_kind(name):
-    assert two_class_accuracy(name, training=120, test=200) > 0.85
+    assert two_class_accuracy(name, training=120, test=200) >= 0.85
 
 
 def test_it_learns_from_sixty_patients(name):

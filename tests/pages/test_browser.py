@@ -47,12 +47,14 @@ def test_a_run_launched_in_the_app_survives_a_refresh_and_fills_every_view(cohor
     page.get_by_role("tab", name="New run").click()
     page.get_by_role("combobox", name="Cohort").click()
     page.get_by_role("option", name="small", exact=True).click()
+    page.get_by_label("Folds", exact=True).fill("2")
+    page.keyboard.press("Enter")
     page.get_by_role("button", name="Start training").click()
     expect(page.get_by_text(re.compile("Training on the (CPU|GPU)")).first).to_be_visible()
     assert status(open_run("run 1")).active
     page.reload()
 
-    expect(page.get_by_text("Finished: 24 of 24 fits done")).to_be_visible()
+    expect(page.get_by_text("Finished: 12 of 12 fits done")).to_be_visible()
     expect(page.get_by_text("of unseen patients correctly")).to_be_visible()
     drawn(page, "folds")
     drawn(page, "confusion")

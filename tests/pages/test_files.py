@@ -65,9 +65,12 @@ def test_a_wide_sheet_alone_with_its_roles_and_questions(page, tmp_path):
     page.get_by_text("Roles of the columns of wide (20 measurements, 3 annotations)").click()
     settled(page)
     # The rows are the ids, three annotations and then the genes; the role is the second of three columns.
-    editor = page.get_by_test_id("stDataFrame").first.bounding_box()
-    page.mouse.dblclick(editor["x"] + editor["width"] / 2, editor["y"] + 35 * 5.5)
+    editor = page.get_by_test_id("stDataFrame").first
+    expect(editor.locator("canvas").first).to_be_visible()
+    editor.dblclick(position={"x": editor.bounding_box()["width"] / 2, "y": 35 * 5.5})
+    expect(page.locator("#portal input")).to_be_focused()
     page.keyboard.type("Annotation")
+    expect(page.locator("#portal input")).to_have_value("Annotation")
     page.keyboard.press("Enter")
     settled(page)
     cohort = saved(page, "wide")

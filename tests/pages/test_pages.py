@@ -64,7 +64,7 @@ def test_a_run_without_results_offers_to_resume(cohort, page):
 @pytest.mark.parametrize(
     ("page", "key", "tab", "sentence"),
     [
-        ("runs", "results-tab", "Is the gap real?", "corrected test"),
+        ("runs", "results-tab", "Is the gap real?", "may be luck"),
         ("runs", "results-tab", "By class", "Precision is the share"),
         ("runs", "results-tab", "Map", "An embedding is"),
         ("runs", "results-tab", "Survival", "no survival data"),

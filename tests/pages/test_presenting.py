@@ -31,7 +31,7 @@ def reopen(page, words):
     page.goto(address)
 
 
-def test_back_goes_to_the_page_before_and_dark_outlasts_a_reload(run, page, serve):
+def test_back_goes_to_the_page_before_and_dark_outlasts_a_reload(own_copy, page, serve):
     page.goto(serve().address)
     drawn(page, "accuracy")
     go(page, "Reliability")

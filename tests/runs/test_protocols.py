@@ -10,7 +10,7 @@ from core.cli import main
 from core.cohort.cohort import make_cohort
 from core.cohort.store import save_cohort
 from core.common.errors import InputError
-from core.results import markers, patients, performance, reliability
+from core.results import markers, patients, performance, reliability, survival
 from core.results.comparing import comparisons
 from core.results.training import fit_details, notes
 from core.runs import editing
@@ -148,7 +148,7 @@ def test_the_map_and_survival_follow_the_calls():
         np.square(points[["x", "y"]].to_numpy()[:, None] - centres.to_numpy()).sum(axis=2).argmin(axis=1)
     )
     assert (centres.index[nearest] == points["label"]).mean() > 0.95
-    assert patients.survival_by_call(run, "stack").groupby("group")["time"].median().tolist() == [10, 99, 99]
+    assert survival.survival_by_call(run, "stack").groupby("group")["time"].median().tolist() == [10, 99, 99]
 
 
 @pytest.mark.slow
