@@ -8,7 +8,7 @@ import streamlit as st
 from core.io.storage import ROOT
 from core.runs.status import status
 from core.worker.control import launch_example
-from pages.widgets.ahead import in_background, load_views_ahead
+from pages.widgets.ahead import in_background, load_subnetworks_ahead, load_views_ahead
 from pages.widgets.errors import show_error, showing_errors
 from pages.widgets.sidebar import choose_run, chosen_run
 
@@ -47,6 +47,7 @@ def main() -> None:
         page.run()
         if not status(chosen_run()).active:  # Training has the cores.
             load_views_ahead()
+            load_subnetworks_ahead(chosen_run())
 
 
 @asynccontextmanager

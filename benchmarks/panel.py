@@ -1,7 +1,7 @@
 """Ten tasks on fixed folds, beside the R tools: `python -m benchmarks.panel`. It writes docs/panel.md.
 
 The panel is third-party data, and lies beside the folder that SUBTYPER_REFERENCE names. Its `peers.R` runs
-the R tools, and needs `Rscript` with mixOmics. It takes about forty minutes on two cores.
+the R tools, and needs `Rscript` with mixOmics. It takes about a quarter of an hour on two cores.
 """
 
 import multiprocessing
@@ -64,7 +64,7 @@ def calls_of(panel: Path, task: str, model: str, seed: int) -> pd.DataFrame:
         with threadpool_limits(1):
             fitted = estimator(model)(
                 seed=1000 * seed + len(parts), device="cpu", **SETTINGS.get(model, {})
-            ).fit(training)
+            ).fit(training, calibrated=False)
         parts.append(test[["label"]].assign(predicted=fitted.predict(cohort.take(test.index))))
     print(task, model, seed, file=sys.stderr, flush=True)
     return pd.concat(parts).assign(

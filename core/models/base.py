@@ -77,9 +77,13 @@ class Model(ABC):
         vars(self).update(parameters)
         return self
 
-    def fit(self, cohort: Cohort, report: Report = lambda epoch: None) -> Self:
-        """Learn from the cohort's labelled samples. `report` hears of each epoch of a network."""
+    def fit(self, cohort: Cohort, report: Report = lambda epoch: None, *, calibrated: bool = True) -> Self:
+        """Learn from the cohort's labelled samples. `report` hears of each epoch of a network.
+
+        A caller that will `calibrate` the model itself can spare it any work that serves only that.
+        """
         check_settings(self)
+        self.calibrates_ = calibrated
         cohort = cohort.take(cohort.ids[cohort.labels.notna()].sort_values())
         patients = cohort.samples.groupby("label")["patient"].nunique()
         if len(patients) < 2 or patients.min() < 2:

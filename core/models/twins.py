@@ -21,6 +21,9 @@ def twin_logits[M: Model](
 
     `learn(model, training, held)` is given the held patients for the first twin alone, to draw its curves.
     """
+    if not model.calibrates_:
+        learn(model, cohort, None)
+        return model.subset_logits(cohort.take([]))
     folds, parts = deal_folds(cohort.samples, count, model.seed), list[dict[Subset, pd.DataFrame]]()
     for fold in np.unique(folds):
         twin, held = copy.copy(model), cohort.take(cohort.ids[folds == fold])

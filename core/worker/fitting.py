@@ -38,7 +38,9 @@ def run_fit(run: Run, fit: Fit, device: DeviceChoice) -> None:
     with threadpool_limits(1), run.losses_file(fit).open("w", buffering=1, encoding="utf-8") as log:
         training, test = _samples(run, fit)
         tuned = _tuned(model, training, settings.tune)
-        model.set_params(**tuned).fit(training, lambda epoch: print(json.dumps(asdict(epoch)), file=log))
+        model.set_params(**tuned).fit(
+            training, lambda epoch: print(json.dumps(asdict(epoch)), file=log), calibrated=not fit.final
+        )
         fitted, tables = time.perf_counter(), {}
         if test is None:
             # The folds' test logits cover every patient, and the model's own held-out ones may cover few.

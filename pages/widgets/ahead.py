@@ -41,6 +41,17 @@ def load_views_ahead() -> None:
     ahead("views", work)
 
 
+def load_subnetworks_ahead(run: Run) -> None:
+    """The support of the run's edges, which every subnetwork needs, and which takes a second or two."""
+
+    def work() -> None:
+        from core.results.subnetworks import subnetwork_summary
+
+        subnetwork_summary(run)
+
+    ahead(f"subnetworks {run.id}", work)
+
+
 def load_models_ahead(run: Run, model: str) -> None:
     """For a view whose controls run the folds' models."""
 

@@ -1,12 +1,15 @@
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
 import torch
 
 from core.common.errors import InputError
 from core.models.device import find_device
+from core.models.registry import estimator
 from core.models.training import Schedule, class_weights, drop_layers, train
+from tests.synthetic import quick
 
 
 def test_training_stops_early_and_keeps_the_best_epoch():
@@ -64,3 +67,12 @@ def test_a_step_in_several_passes_equals_one_in_a_single_pass():
             report=lambda epoch: learnt.append(epoch.training),
         )
     assert learnt[5:] == pytest.approx(learnt[:5])
+
+
+@pytest.mark.parametrize("name", ["gcoanet", "mogola", "panel"])
+def test_a_model_learns_the_same_without_its_twins(cohort, name):
+    fits = [
+        estimator(name)(device="cpu", **quick(name)).fit(cohort, calibrated=each) for each in (True, False)
+    ]
+    np.testing.assert_array_equal(*(model.decision_function(cohort) for model in fits))
+    assert [len(next(iter(model.held_out_.values()))) for model in fits] == [len(cohort), 0]

@@ -43,7 +43,7 @@ def test_back_goes_to_the_page_before_and_dark_outlasts_a_reload(own_copy, page,
     drawn(page, "reliability")
 
     page.get_by_role("button", name="Main menu").click()
-    page.get_by_text("Dark", exact=True).click()
+    page.get_by_role("menuitemradio", name="Dark").click()
     expect(page.get_by_test_id("stApp")).to_have_css("color-scheme", "dark")
     page.reload()
     drawn(page, "reliability")
