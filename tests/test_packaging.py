@@ -60,6 +60,7 @@ def test_a_wheel_holds_the_app_and_trains_outside_the_checkout(tmp_path, monkeyp
         ".streamlit/config.toml",
         "pages/icon.svg",
         "pages/style.css",
+        "pages/browser.js",
         "data/README.md",
         "data/tcga_brca/LICENSE",
     ):

@@ -11,7 +11,6 @@ from scipy.optimize import linear_sum_assignment
 
 from ..common.errors import InputError
 from ..common.wording import counted, listing
-from ..evaluation.splits import deal_folds
 from ..kinds import KINDS
 from .cohort import Cohort
 from .components import leading_components
@@ -63,9 +62,8 @@ def pairings(cohort: Cohort) -> list[Pairing]:
         count = len(ids) // SAMPLES_PER_COMPONENT
         one, other = (points[name].loc[ids].to_numpy()[:, :count] for name in (first, second))
         if len(ids) >= FEWEST_SAMPLES and one.size and other.size:
-            samples = cohort.samples.loc[ids]
-            odds = _odds(one, other, deal_folds(samples.assign(label=""), FOLDS, 0))
-            patients = samples["patient"].to_numpy()
+            patients = pd.factorize(cohort.samples.loc[ids, "patient"], sort=True)[0]
+            odds = _odds(one, other, patients % FOLDS)
             own = (patients[odds.argmax(axis=0)] == patients).mean()
             found.append(Pairing(first, second, pd.DataFrame(odds, ids, ids), own))
     return found

@@ -35,12 +35,18 @@ def fit_linear(values: np.ndarray, truth: np.ndarray, classes: int, penalty: flo
     return weight, bias
 
 
-def cross_entropy(logits: np.ndarray, targets: np.ndarray) -> tuple[float, np.ndarray]:
-    """The summed loss of [classes, patients] logits against one-hot targets, and its slope in each."""
+def cross_entropy(
+    logits: np.ndarray, targets: np.ndarray, counted: np.ndarray | float = 1.0
+) -> tuple[float, np.ndarray]:
+    """The summed loss of [classes, patients] logits against one-hot targets, and its slope in each.
+
+    `counted` is each patient's weight.
+    """
     logits = logits - logits.max(axis=0)
     odds = np.exp(logits)
     totals = odds.sum(axis=0)
-    return float(np.log(totals).sum(dtype=float) - np.vdot(logits, targets)), odds / totals - targets
+    losses = np.log(totals) - np.einsum("cp,cp->p", logits, targets)
+    return float((losses * counted).sum(dtype=float)), (odds / totals - targets) * counted
 
 
 def _descend(values: np.ndarray, truth: np.ndarray, penalty: float) -> Weights:

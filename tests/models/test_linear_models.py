@@ -90,3 +90,20 @@ def test_logistic_regression_keeps_as_many_features_as_help():
     # Each inner fold chooses its own features, so noise looks like noise to it.
     logits = pd.concat(fitted(np.zeros(3000)).held_out_["assay",] for _ in range(6))
     assert np.mean(logits.idxmax(axis=1) == pd.Series(truth, dtype="str").rename(str)[logits.index]) < 0.58
+
+
+def test_the_stack_does_not_pass_over_a_small_class():
+    random = np.random.default_rng(0)
+
+    def cohort(truth):
+        values = random.normal(size=(len(truth), 200)) + truth[:, None] * 0.8 * (np.arange(200) < 10)
+        return make_cohort(
+            {"assay": Layer("other", pd.DataFrame(values).add_prefix("f"))}, pd.DataFrame({"label": truth})
+        )
+
+    rare, trainings = cohort(np.ones(200, int)), [cohort(1 * (np.arange(60) < 8)) for _ in range(4)]
+
+    def found(**settings):
+        return np.mean([estimator("stack")(**settings).fit(each).predict(rare) == "1" for each in trainings])
+
+    assert found() > found(class_padding=0) + 0.1

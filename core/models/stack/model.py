@@ -64,9 +64,12 @@ class Stack(StackSettings, Differentiable[StackNetwork]):
         scores = np.zeros((*present.shape, EXPERTS, len(self.classes_)), dtype=np.float32)
         for rows in held:
             scores[rows] = self._cross_fit(inputs.rows(~rows), truth[~rows], inputs.rows(rows))
-        self.network_.combiner.fit(scores, present, truth)
+        self.network_.combiner.fit(scores, present, truth, self.class_padding)
 
-        combiners = [self._combiner().fit(scores[~rows], present[~rows], truth[~rows]) for rows in held]
+        combiners = [
+            self._combiner().fit(scores[~rows], present[~rows], truth[~rows], self.class_padding)
+            for rows in held
+        ]
 
         def held_out(shown: np.ndarray) -> np.ndarray:
             logits = np.empty((len(cohort), len(self.classes_)))

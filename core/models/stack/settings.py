@@ -21,6 +21,12 @@ class StackSettings:
     kernel_gamma: float = setting(
         0.25, "How fast the kernel experts' similarity falls with distance.", (1e-3, 100), tries=(0.1, 0.6)
     )
+    class_padding: int = setting(
+        30,
+        "Each class weighs as if it had this many more patients, so that a small one is not passed over.",
+        (0, 1_000_000),
+        former=lambda stored: 0,
+    )
     inner_folds: int = setting(
         5, "Folds inside the training fold that score patients for the combiner.", (2, 20)
     )
