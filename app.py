@@ -8,6 +8,7 @@ import streamlit as st
 from core.io.storage import ROOT
 from core.runs.status import status
 from core.worker.control import launch_example
+from pages.widgets.address import enter_page
 from pages.widgets.ahead import in_background, load_subnetworks_ahead, load_views_ahead
 from pages.widgets.errors import show_error, showing_errors
 from pages.widgets.sidebar import choose_run, chosen_run
@@ -42,6 +43,7 @@ def main() -> None:
             for name, icon in PAGES.items()
         ]
     )
+    enter_page(page.title)
     with showing_errors():
         choose_run()
         page.run()

@@ -9,6 +9,7 @@ import streamlit as st
 
 from core.common.settings import Setting, options_of
 
+from .address import asked_for, write_address
 from .errors import showing_errors
 from .memory import remembered
 from .text import plain
@@ -24,8 +25,8 @@ def choose(label: str, key: str, options: Sequence[str], default: str = "", **de
 
     Streamlit's own binding leaves a default out of the address, and ours change as runs and models finish.
     """
-    state, edition, written = st.session_state, f"{key}-edition", f"{key}-written"
-    if (asked := st.query_params.get(key)) and asked != state.get(written):
+    state, edition = st.session_state, f"{key}-edition"
+    if asked := asked_for(key):
         state[key] = asked
         if asked not in options:
             st.toast(plain(f"The link names a {label.lower()} that is not here: '{asked}'."))
@@ -43,9 +44,7 @@ def choose(label: str, key: str, options: Sequence[str], default: str = "", **de
         on_change=lambda: state.update({key: state[box]}),
         **details,
     )
-    if asked != chosen:
-        st.query_params[key] = chosen
-    state[written] = chosen
+    write_address(key, chosen)
     return chosen
 
 

@@ -266,3 +266,12 @@ def test_every_page_of_scores_or_markers_says_when_class_and_batch_are_one():
     )
     for page in "overview", "data", "runs", "reliability", "biomarkers", "what_if", "panel", "predict":
         assert any("cannot be told apart" in each.value for each in opened(page).warning), page
+
+
+def test_an_address_that_lags_behind_does_not_undo_a_choice(own_copy):
+    page = opened("biomarkers")
+    page.selectbox(key="subtype-box-0").select("C").run()
+    page.query_params["subtype"] = "A"
+    assert page.run().session_state["subtype"] == "C"
+    page.query_params["subtype"] = "B"
+    assert page.run().session_state["subtype"] == "B"

@@ -14,6 +14,7 @@ from core.reporting import molecules
 from core.results import performance, subnetworks
 from core.runs.folder import Run
 from pages.widgets import stored
+from pages.widgets.address import asked_for, write_address
 from pages.widgets.controls import linked, number
 from pages.widgets.display import chart, finding, grid, numbers, table
 from pages.widgets.downloads import download, download_file
@@ -80,18 +81,14 @@ def show_subnetwork(run: Run, subtype: str) -> None:
 
 def _picture(run: Run, subtype: str, budget: int | None, method: str, picture: str) -> None:
     centres, view = st.session_state.setdefault("centres", {}), (run.id, subtype, picture)
-    if (asked := st.query_params.get("centre")) and asked != st.session_state.get("centre-written"):
+    if asked := asked_for("centre"):
         centres[view] = asked
     try:
         found, drawing = _drawn(run, subtype, budget, method, centre := centres.get(view, ""), picture)
     except InputError:  # A bookmark may name a node that this view lacks.
         centres.pop(view, None)
         found, drawing = _drawn(run, subtype, budget, method, centre := "", picture)
-    st.session_state["centre-written"] = centre
-    if centre:
-        st.query_params["centre"] = centre
-    else:
-        st.query_params.pop("centre", None)
+    write_address("centre", centre)
     finding(molecules.network(subnetworks.network_model(run), subtype, found))
     if centre:
         st.button(
