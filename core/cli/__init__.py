@@ -1,6 +1,8 @@
 """The `subtyper` command. Tables go to standard output as CSV, progress and notes to standard error."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -9,14 +11,20 @@ from ..common.errors import user_message
 from ..io.storage import ROOT
 from ..worker.standby import warm_up
 
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     as_program = arguments is None
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if not arguments or (arguments[0].startswith("--") and arguments[0] != "--help"):
         return _open_app(arguments)
-    if arguments[0] == "train" and as_program:
-        warm_up()  # The worker loads its libraries while this process loads its own.
+    if as_program:
+        # Searching PyTorch's objects for garbage, while loading and at exit, takes a fifth of a small job.
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
+        if arguments[0] == "train":
+            warm_up()  # The worker loads its libraries while this process loads its own.
     from .shared import say
 
     options = _parser().parse_args(arguments)

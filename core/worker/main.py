@@ -1,6 +1,7 @@
 """The detached process that fills a run's folder."""
 
 import contextlib
+import gc
 import multiprocessing
 import os
 import shutil
@@ -15,7 +16,7 @@ from typing import Any, NoReturn
 import joblib
 import pandas as pd
 import psutil
-from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals.loky import ProcessPoolExecutor, process_executor
 from safetensors.numpy import load_file
 
 from ..cohort.store import read_cohort
@@ -91,10 +92,10 @@ def work(run: Run) -> None:
     workers = cores + min(device.count * device.shares, on_gpu)
     record(run, "running", device=device.name, advice=device.advice, workers=workers)
     with (
-        joblib.parallel_config("loky", inner_max_num_threads=1, **_ending()),
+        joblib.parallel_config("loky", inner_max_num_threads=1, **_helper_setup()),
         joblib.Parallel(cores, batch_size=1) as parallel,
         # Processes of their own feed the cards, so that only they hold GPU memory and no core waits for one.
-        ProcessPoolExecutor(max(1, device.count * device.shares), **_ending()) as cards,
+        ProcessPoolExecutor(max(1, device.count * device.shares), **_helper_setup()) as cards,
     ):
         for jobs in phases(run):
             on_cards = [cards.submit(_logged, run, job, device) for job in jobs if job.on_gpu(device)]
@@ -108,7 +109,7 @@ def wait_for_run() -> Run:
     """Load the helpers that will train, and wait for a run's folder on standard input."""
     leaving = threading.Timer(IDLE_SECONDS, _leave)
     leaving.start()
-    with joblib.parallel_config("loky", inner_max_num_threads=1, **_ending()):
+    with joblib.parallel_config("loky", inner_max_num_threads=1, **_helper_setup()):
         helpers = min(MOST_WARM, joblib.cpu_count(only_physical_cores=True))
         joblib.Parallel(helpers, batch_size=1)(joblib.delayed(_load)() for _ in range(helpers))
     path = os.fsdecode(sys.stdin.buffer.read())
@@ -120,8 +121,11 @@ def wait_for_run() -> Run:
 
 
 def _load() -> None:
+    gc.disable()  # The libraries' objects stay for good, so searching them for garbage only takes time.
     for module in "worker.fitting", "models.stack.model", "models.logistic.model":
         import_module(f"core.{module}")
+    gc.freeze()
+    gc.enable()
 
 
 def _leave() -> NoReturn:
@@ -178,12 +182,14 @@ def _kill_helpers() -> None:
             helper.kill()
 
 
-def _ending() -> dict[str, Any]:
-    return {"initializer": _end_with, "initargs": (os.getpid(),)}
+def _helper_setup() -> dict[str, Any]:
+    return {"initializer": _start_helper, "initargs": (os.getpid(),)}
 
 
-def _end_with(worker: int) -> None:
-    """End this helper when the worker is gone: joblib's helpers outlive a parent that is killed."""
+def _start_helper(worker: int) -> None:
+    """Load the libraries, and end with the worker: joblib's helpers outlive a parent that is killed."""
+    # joblib takes one network's memory for a leak, and would replace this helper, loading PyTorch again.
+    process_executor._MAX_MEMORY_LEAK_SIZE = PROCESS_BYTES
 
     def watch() -> None:
         with contextlib.suppress(psutil.NoSuchProcess):
@@ -193,6 +199,7 @@ def _end_with(worker: int) -> None:
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+    _load()
 
 
 if __name__ == "__main__":
