@@ -110,7 +110,7 @@ def confusion_matrix(calls: Calls) -> go.Figure:
     figure.add_scatter(x=called, y=true, mode="markers", marker=marker, hovertext=hints, hoverinfo="text")
     across = named_ticks(calls.classes)
     if len(names) <= MOST_LEVEL_LABELS:
-        lines = (textwrap.wrap(name, 9, max_lines=3, placeholder="…") for name in calls.classes)
+        lines = (textwrap.wrap(name, 8, max_lines=3, placeholder="…") for name in calls.classes)
         across |= {"tickangle": 0, "ticktext": ["<br>".join(map(text, each)) for each in lines]}
     else:
         across |= {"tickangle": -90}

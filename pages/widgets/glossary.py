@@ -16,5 +16,5 @@ WORDS = {
 
 
 def glossary() -> None:
-    with st.popover("What the words mean", icon=":material/dictionary:", type="tertiary"):
+    with st.popover("Glossary", icon=":material/dictionary:", type="tertiary"):
         st.markdown("\n".join(f"- **{word}.** {meaning}" for word, meaning in WORDS.items()))
