@@ -19,6 +19,7 @@ DECORATIONS = [
         "{}.AVG_Beta",
         "{}_rna",
         "bam/{}/Aligned.out.bam",
+        "BAM/{}ALIGNED.OUT.BAM",
         "/data/run2/{}.sorted.bam",
     ),
     *("{}Aligned.sortedByCoord.out.bam", "Sample_{}", "D:\\runs\\{}.raw", "counts.{}", "{} (TPM)"),

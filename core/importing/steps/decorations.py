@@ -12,7 +12,7 @@ from .ids import parse_id, some, stems
 
 _SEPARATORS = re.compile(r"[\W_]+")
 # STAR puts its files' names straight after the prefix that it is given.
-_ENDS = re.compile(r"[\W_]+|(?<=[^\W_])(?=[A-Z][a-z]{2})")
+_ENDS = re.compile(r"[\W_]+|(?<=[^\W_])(?=[A-Z][a-z]{2}|(?i:aligned|readspergene))")
 # A name that may be of normal tissue or of a metastasis is never taken for the patient's tumour.
 _OTHER_TISSUE = re.compile(r"[-._ ](n|nat|norm(al)?|adj(acent)?|met(astasis)?)\d*(?![a-z])", re.IGNORECASE)
 MOST_WORDS = 16
