@@ -1,7 +1,7 @@
 """Ten tasks on fixed folds, beside the R tools: `python -m benchmarks.panel`. It writes docs/panel.md.
 
 The panel is third-party data, and lies beside the folder that SUBTYPER_REFERENCE names. Its `peers.R` runs
-the R tools, and needs `Rscript` with mixOmics. It takes about a quarter of an hour on two cores.
+the R tools, and needs `Rscript` with mixOmics. It takes about twenty minutes on two cores.
 """
 
 import multiprocessing
@@ -28,6 +28,8 @@ from core.models.registry import MAIN_MODELS, estimator, title
 from .shared import markdown
 
 SEEDS, FEW_PATIENTS, FOLDS = 3, 60, 5
+# The seeds of the subsamples. Those from 1 to 4 served to design the stack.
+DRAWS = (0, 10, 20)
 SETTINGS: dict[str, dict[str, Any]] = {"panel": {"size": 25}}
 PEERS = ["mixOmics", "glmnet", "pamr"]
 
@@ -100,7 +102,7 @@ def published_peers(panel: Path) -> pd.DataFrame:
     return table.loc[tasks(panel)["task"].unique(), PEERS].astype(float)
 
 
-def write_subsamples(panel: Path, folder: Path) -> None:
+def write_subsamples(panel: Path, folder: Path, draw: int) -> None:
     """The panel with about 60 patients a task. Each class keeps its share, and one patient for each fold."""
     (folder / "labels").mkdir()
     listed = tasks(panel)
@@ -111,7 +113,7 @@ def write_subsamples(panel: Path, folder: Path) -> None:
         whole = labels(panel, task)
         classes = [
             rows.sample(
-                min(len(rows), max(FOLDS, round(FEW_PATIENTS * len(rows) / len(whole)))), random_state=0
+                min(len(rows), max(FOLDS, round(FEW_PATIENTS * len(rows) / len(whole)))), random_state=draw
             )
             for _, rows in whole.groupby("label")
         ]
@@ -143,16 +145,22 @@ def score_table(scores: pd.DataFrame, panel: Path) -> str:
     return markdown([*rows, {"Task": "Mean", "Patients": "", **scores.mean().map("**{:.3f}**".format)}])
 
 
+def subsample_table(panel: Path) -> str:
+    calls = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for draw in DRAWS:
+            (folder := Path(scratch, str(draw))).mkdir()
+            write_subsamples(panel, folder, draw)
+            calls += [our_calls(folder, 1), mixomics_calls(panel, folder)]
+        return score_table(balanced_accuracy(pd.concat(calls, ignore_index=True)), folder)
+
+
 def main() -> None:
     panel = panel_folder()
     peers = published_peers(panel)
     whole = score_table(balanced_accuracy(our_calls(panel, SEEDS)).join(peers), panel)
-    with tempfile.TemporaryDirectory() as scratch:
-        write_subsamples(panel, folder := Path(scratch))
-        calls = pd.concat([our_calls(folder, 1), mixomics_calls(panel, folder)], ignore_index=True)
-        few = score_table(balanced_accuracy(calls), folder)
     template = Path(__file__).with_name("panel_template.md").read_text("utf-8")
-    page = template.format(whole=whole, few=few, best=peers.max(axis=1).mean())
+    page = template.format(whole=whole, few=subsample_table(panel), best=peers.max(axis=1).mean())
     (ROOT / "docs" / "panel.md").write_text(page, encoding="utf-8")
 
 
