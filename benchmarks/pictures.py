@@ -43,8 +43,8 @@ def write_files(folder: Path) -> None:
 
 def follow_tutorial(page: Page, address: str, folder: Path) -> None:
     page.goto(f"{address}/data?data-tab=Import+your+files")
-    page.locator("input[type=file]").nth(0).set_input_files([folder / "expression.csv", folder / "mirna.csv"])
-    page.locator("input[type=file]").nth(1).set_input_files(folder / "sheet.csv")
+    _give(page, "Measurements", folder / "expression.csv", folder / "mirna.csv")
+    _give(page, "Labels", folder / "sheet.csv")
     page.get_by_text(f"{PATIENTS} samples in 2 layers").wait_for()
     _picture(page, "import")
     for button in "Save cohort", "Train on it", "Start training":
@@ -62,12 +62,16 @@ def follow_tutorial(page: Page, address: str, folder: Path) -> None:
     _picture(page, "panel")
     _open(page, "Predict")
     page.get_by_text("Drop in the measurements").wait_for()
-    page.locator("input[type=file]").first.set_input_files(folder / "new expression.csv")
+    _give(page, "expression", folder / "new expression.csv")
     for button in "Download her printable sheet", "Download the report":
         with page.expect_download() as download:
             page.get_by_role("button", name=button).click()
         print(button, download.value.path().stat().st_size, "bytes")
         _open(page, "Overview")
+
+
+def _give(page: Page, box: str, *paths: Path) -> None:
+    page.get_by_role("region", name=box, exact=True).locator("input[type=file]").set_input_files(paths)
 
 
 def _open(page: Page, name: str) -> None:

@@ -32,6 +32,11 @@ def click(point):
     point.click(force=True)
 
 
+def give(page, box, *paths):
+    """A box is found by its label, as the browser draws a page's boxes in any order."""
+    page.get_by_role("region", name=box, exact=True).locator("input[type=file]").set_input_files(paths)
+
+
 def drawn(page, chart):
     expect(page.locator(f".st-key-chart-{chart} .main-svg").first).to_be_visible()
 
@@ -129,9 +134,8 @@ def test_uploaded_files_become_a_cohort_after_a_question(own_copy, browser_page,
     page = browser_page
     page.goto(f"{serve().address}/data")
     page.get_by_role("tab", name="Import your files").click()
-    uploaders = page.locator("input[type=file]")
-    uploaders.nth(0).set_input_files([tmp_path / "expression.csv", tmp_path / "[assay].csv"])
-    uploaders.nth(1).set_input_files(tmp_path / "sheet.csv")
+    give(page, "Measurements", tmp_path / "expression.csv", tmp_path / "[assay].csv")
+    give(page, "Labels", tmp_path / "sheet.csv")
     expect(page.get_by_text("names genes and runs from 0 to 1")).to_be_visible()
     page.get_by_role("button", name="methylation", exact=True).click()
     expect(page.get_by_text("90 samples in 2 layers")).to_be_visible()
@@ -153,7 +157,7 @@ def test_a_layer_is_switched_off_and_a_new_patient_is_scored(run, browser_page, 
     drawn(page, "evidence")
     go(page, "Predict")
     tables(patients=3, seed=9)[0]["mrna"].values[:1].T.to_csv(tmp_path / "patient.csv")
-    page.locator("input[type=file]").first.set_input_files(tmp_path / "patient.csv")
+    give(page, "mrna", tmp_path / "patient.csv")
     expect(page.get_by_text(re.compile("is called [ABC], at"))).to_be_visible()
     drawn(page, "new-patient")
     page.get_by_test_id("stSidebarNav").get_by_role("link", name="Overview").click()

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from core.cohort.store import load_cohort
 from pages.widgets.text import name_controls
+from tests.pages.test_browser import give
 from tests.pages.test_keeping import button, settled
 from tests.synthetic import tables
 
@@ -19,8 +20,8 @@ def page(own_copy, browser_page, serve):
     return browser_page
 
 
-def upload(page, *paths, place=0):
-    page.locator("input[type=file]").nth(place).set_input_files(paths)
+def upload(page, box, path):
+    give(page, box, path)
     settled(page)
 
 
@@ -49,7 +50,7 @@ def test_a_workbook_with_a_readme_and_a_sheet_named_for_patients(page, tmp_path)
         "Patient methylation": layers["methylation"].values,
     }
     page.goto(f"{page.address}/data?data-tab=Import+your+files")
-    upload(page, workbook(tmp_path / "study.xlsx", **sheets, Clinical=sheet))
+    upload(page, "Measurements", workbook(tmp_path / "study.xlsx", **sheets, Clinical=sheet))
     expect(page.get_by_text("Skipped, as neither measurements nor labels: 'README")).to_be_visible()
     assert list(saved(page, "book").layers) == ["RNA", "Patient methylation"]
 
@@ -59,7 +60,7 @@ def test_a_wide_sheet_alone_with_its_roles_and_questions(page, tmp_path):
     wide = layers["mrna"].values.assign(age=np.arange(40, 70), MET=np.arange(30) % 3).join(sheet)
     wide.to_csv(tmp_path / "wide.csv", index=False)
     page.goto(f"{page.address}/data?data-tab=Import+your+files")
-    upload(page, tmp_path / "wide.csv")
+    upload(page, "Measurements", tmp_path / "wide.csv")
     expect(page.get_by_text("'MET' all but equals the label")).to_be_visible()
     button(page, "drop").click()
     page.get_by_text("Roles of the columns of wide (20 measurements, 3 annotations)").click()
@@ -84,7 +85,7 @@ def test_new_patients_one_file_after_another(page, tmp_path):
     for place in 1, 2:
         values[place : place + 1].T.to_csv(tmp_path / f"patient {place}.csv")
     page.goto(f"{page.address}/predict")
-    upload(page, tmp_path / "unlogged.csv")
+    upload(page, "mrna", tmp_path / "unlogged.csv")
     expect(page.get_by_text("Say which with the setting “Scale”").first).to_be_visible()
     page.get_by_text("Change how the files are read").click()
     page.get_by_role("combobox", name="Scale").click()
@@ -93,9 +94,9 @@ def test_new_patients_one_file_after_another(page, tmp_path):
 
     page.get_by_role("button", name=re.compile("Remove unlogged")).click()
     expect(page.get_by_text("Drop in the measurements")).to_be_visible()
-    upload(page, tmp_path / "patient 1.csv")
+    upload(page, "mrna", tmp_path / "patient 1.csv")
     expect(page.get_by_text("1043 is called B")).to_be_visible()
-    upload(page, tmp_path / "patient 2.csv")
+    upload(page, "mrna", tmp_path / "patient 2.csv")
     expect(page.get_by_text("2 samples got a call")).to_be_visible()
 
 
@@ -106,9 +107,9 @@ def test_labels_in_a_workbook_of_two_sheets_for_training_patients(page, tmp_path
     )
     sheet = pd.concat([old_sheet[:2], new_sheet.add_prefix("N", axis=0)])
     page.goto(f"{page.address}/predict")
-    upload(page, tmp_path / "new.csv")
+    upload(page, "mrna", tmp_path / "new.csv")
     page.get_by_text("Known labels, to validate the calls").click()
-    upload(page, workbook(tmp_path / "labels.xlsx", First=sheet[::-1], Second=sheet), place=3)
+    upload(page, "Labels", workbook(tmp_path / "labels.xlsx", First=sheet[::-1], Second=sheet))
     button(page, "Second").click()
     expect(
         page.get_by_text(re.compile("of 6 patients.*2 patients are left out of the score.*'P000', 'P001'"))
@@ -126,7 +127,7 @@ def test_a_page_names_its_controls_and_leaves_users_text_alone():
 def test_a_call_by_rank_waits_for_its_worker_and_gives_a_printable_sheet(page, tmp_path):
     (2 ** tables(patients=3, seed=9)[0]["mrna"].values[:1]).T.to_csv(tmp_path / "other platform.csv")
     page.goto(f"{page.address}/predict")
-    upload(page, tmp_path / "other platform.csv")
+    upload(page, "mrna", tmp_path / "other platform.csv")
     expect(page.get_by_text("use the switch “Call by rank”").first).to_be_visible()
     page.locator(".st-key-by-rank label").first.click()
     expect(page.get_by_text("Training the model again")).to_be_visible()

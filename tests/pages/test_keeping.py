@@ -10,7 +10,7 @@ from core.cohort.store import cohort_id, load_cohort
 from core.io.bin import list_bin
 from core.runs.folder import list_runs, open_run
 from core.runs.status import record, worker_lock
-from tests.pages.test_browser import drawn, go
+from tests.pages.test_browser import drawn, give, go
 from tests.synthetic import fitted_here, tables
 
 MANAGE = "runs?runs-tab=Manage+and+share"
@@ -86,8 +86,8 @@ def test_an_import_outlasts_another_page_and_asks_before_it_replaces(own_copy, b
     samples.to_csv(tmp_path / "sheet.csv")
     page = browser_page
     page.goto(f"{serve().address}/data?data-tab=Import+your+files")
-    page.locator("input[type=file]").nth(0).set_input_files(tmp_path / "mrna.csv")
-    page.locator("input[type=file]").nth(1).set_input_files(tmp_path / "sheet.csv")
+    give(page, "Measurements", tmp_path / "mrna.csv")
+    give(page, "Labels", tmp_path / "sheet.csv")
     expect(page.get_by_text("60 samples in 1 layer")).to_be_visible()
     go(page, "Predict")
     go(page, "Data")
@@ -116,7 +116,7 @@ def test_an_upload_on_predict_outlasts_another_tab_until_it_is_removed(
     page = browser_page
     page.goto(f"{serve().address}/predict")
     call = page.get_by_text(re.compile("is called [ABC], at"))
-    page.locator("input[type=file]").first.set_input_files(tmp_path / "patient.csv")
+    give(page, "mrna", tmp_path / "patient.csv")
     expect(call).to_be_visible()
     for _ in range(2):
         page.get_by_role("tab", name="Save this model").click()
