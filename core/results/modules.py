@@ -5,13 +5,12 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from ..models.registry import estimator
-from ..runs.folder import Run
+from ..models.registry import entry
+from ..runs.folder import Fit, Run
 from ..runs.logits import finished
 from .options import Models
 
-COLUMNS = ["model", "module", "changed", "accuracy", "log_loss", "whole_accuracy", "whole_log_loss"]
-WHOLE = ""
+SCORES = ["changed", "accuracy", "log_loss", "whole_accuracy", "whole_log_loss"]
 
 
 def module_effects(run: Run, models: Models = ()) -> pd.DataFrame:
@@ -21,45 +20,31 @@ def module_effects(run: Run, models: Models = ()) -> pd.DataFrame:
     """
     run.require_weights()
     rows = [row for model in finished(run, models) for row in _effects(run, model)]
-    return pd.DataFrame(rows, columns=COLUMNS)
+    return pd.DataFrame(rows, columns=["model", "module", *SCORES])
 
 
 @lru_cache(32)
 def _effects(run: Run, name: str) -> list[tuple]:
-    from ..models.training import Network  # It needs torch.
-
-    if not issubclass(estimator(name), Network):
+    if not entry(name).uses_gpu:  # Only the networks do.
         return []
-    parts: dict[str, list[np.ndarray]] = {}
-    truths, used = [], set[str]()
-    for fit in (fit for fit in run.folds(name) if fit.repeat == 1):
-        # A model of its own, since a page may be using a shared one while this is zeroed.
-        model = run.load_model(fit)
-        assert isinstance(model, Network)
-        if not len(test := run.split(fit)[1].measured(model.scaler_.layers)):
-            continue
-        inputs = model.inputs(test)
-        truths.append(pd.Index(model.classes_).get_indexer(test.labels))
-        parts.setdefault(WHOLE, []).append(model.probabilities(inputs))
-        for module in model.modules():
-            with model.zeroing(module):
-                parts.setdefault(module, []).append(model.probabilities(inputs))
-        used.update(module for module, members in model.modules().items() if members)
-    truth, found = np.concatenate(truths), {module: np.vstack(tables) for module, tables in parts.items()}
-
-    def scores(probabilities: np.ndarray) -> tuple[float, float]:
-        right = probabilities[np.arange(len(truth)), truth]
-        return np.mean(probabilities.argmax(axis=1) == truth), -np.log(right.clip(min=1e-12)).mean()
-
-    calls = found[WHOLE].argmax(axis=1)
+    folds = pd.concat(_fold_scores(run, fit) for fit in run.folds(name) if fit.repeat == 1)
     return [
-        (
-            name,
-            module,
-            np.mean(found[module].argmax(axis=1) != calls),
-            *scores(found[module]),
-            *scores(found[WHOLE]),
-        )
-        for module in found
-        if module in used
+        (name, module, *np.average(rows[SCORES], axis=0, weights=rows["patients"]))
+        for module, rows in folds.groupby("module", sort=False)
+        if rows["used"].any()
     ]
+
+
+def _fold_scores(run: Run, fit: Fit) -> pd.DataFrame | None:
+    """As the worker stored them, or from the fold's weights in a run that has no such table."""
+    if (run.folder(fit) / "modules.parquet").exists():
+        return run.table("modules", fit)
+    # These need torch.
+    from ..explain.modules import module_scores
+    from ..models.training import Network
+
+    # A model of its own, since a page may be using a shared one while this is zeroed.
+    model = run.load_model(fit)
+    assert isinstance(model, Network)
+    test = run.split(fit)[1].measured(model.scaler_.layers)
+    return module_scores(model, test) if len(test) else None

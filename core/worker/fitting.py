@@ -16,11 +16,13 @@ from ..evaluation.splits import shuffled_labels
 from ..evaluation.subsets import subset_key
 from ..explain.ablation import ablation_scores
 from ..explain.attribution import edge_scores, feature_scores, layer_scores
+from ..explain.modules import module_scores
 from ..io.storage import atomically, write_json
 from ..models.base import Model
 from ..models.device import DeviceChoice
 from ..models.differentiable import Differentiable, MessagePassing
 from ..models.registry import estimator
+from ..models.training import Network
 from ..runs.folder import Fit, Run
 from ..runs.logits import LOGIT, out_of_fold_logits
 
@@ -51,6 +53,8 @@ def run_fit(run: Run, fit: Fit, device: DeviceChoice) -> None:
                 tables |= _explanations(model, called)
                 if fit.repeat == 1:
                     tables["embedding"] = _embedding(model, run.cohort().measured(model.scaler_.layers))
+                    if isinstance(model, Network):
+                        tables["modules"] = module_scores(model, called)
         tables |= {} if settings.study else model.own_tables(test)
     with atomically(run.folder(fit)) as draft:
         times = {"seconds": time.perf_counter() - started, "training_seconds": fitted - started}

@@ -9,6 +9,7 @@ from core.cli import main
 from core.cohort.cohort import Layer, make_cohort
 from core.models.registry import estimator
 from core.reporting.modules import idle_modules
+from core.results import modules
 from core.runs.studies import PRINTED
 from tests.synthetic import synthetic, tables
 
@@ -68,6 +69,16 @@ def test_a_run_has_a_row_for_each_module(run):
     assert encoder["whole_accuracy"] == pytest.approx((calls["label"] == calls["predicted"]).mean())
     assert encoder["accuracy"] < 0.6 < encoder["whole_accuracy"]
     assert encoder["log_loss"] > encoder["whole_log_loss"]
+
+
+def test_a_run_that_stored_no_module_scores_gets_the_same_from_its_weights(own_copy):
+    stored = list(own_copy.path.rglob("modules.parquet"))
+    assert len(stored) == 6
+    expected = api.table(own_copy, "modules")
+    for path in stored:
+        path.unlink()
+    modules._effects.cache_clear()
+    pd.testing.assert_frame_equal(api.table(own_copy, "modules"), expected, atol=1e-5)
 
 
 def test_an_idle_module_is_named():
