@@ -22,7 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if as_program:
         # Searching PyTorch's objects for garbage, while loading and at exit, takes a fifth of a small job.
         gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-        atexit.register(gc.freeze)
+        atexit.register(_skip_last_collection)
         if arguments[0] == "train":
             warm_up()  # The worker loads its libraries while this process loads its own.
     from .shared import say
@@ -41,6 +41,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         say("subtyper: stopped.")
         return 130
     return 0
+
+
+def _skip_last_collection() -> None:
+    # Triton, which PyG loads, prints a page of warnings about any of its objects that are left.
+    if "triton" not in sys.modules:
+        gc.freeze()
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -7,7 +7,6 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
 
 from ..common.errors import InputError
 from ..common.wording import counted, listing
@@ -176,6 +175,8 @@ def _misfits(pairing: Pairing) -> list[tuple[str, str, float]]:
 
     All profiles are dealt out at once, so that a patient who resembles many claims only one.
     """
+    from scipy.optimize import linear_sum_assignment  # It is slow to load.
+
     odds, ids = pairing.odds.to_numpy(), pairing.odds.index
     prior = np.log(RARITY * len(ids))
     owners = linear_sum_assignment((odds + prior * np.eye(len(ids))).T, maximize=True)[1]

@@ -1,4 +1,6 @@
 import io
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -6,6 +8,7 @@ import pytest
 
 from core.cli import main
 from core.cohort.store import save_cohort
+from core.io.storage import ROOT
 from core.runs.folder import Fit, list_runs
 
 
@@ -93,3 +96,12 @@ def test_bad_input_names_its_cause_and_leaves_no_run(run, capsys, arguments, mes
     assert message in printed.err
     assert not printed.out
     assert len(list_runs()[0]) == before
+
+
+def test_a_command_that_loads_a_graph_network_prints_only_its_own_notes(run, cohort, tmp_path, capsys):
+    cohort.layers["mrna"].values[:1].to_csv(tmp_path / "one.csv")
+    arguments = ["predict", run.name, "--model", "mogola", "--layer", f"mrna={tmp_path / 'one.csv'}"]
+    assert main(arguments) == 0
+    program = [sys.executable, "-m", "core.cli", *arguments]
+    done = subprocess.run(program, cwd=ROOT, capture_output=True, text=True, check=True)
+    assert done.stderr == capsys.readouterr().err
