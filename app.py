@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import streamlit as st
+from threadpoolctl import threadpool_limits
 
 from core.io.storage import ROOT
 from core.runs.status import status
@@ -55,8 +56,10 @@ def main() -> None:
 @asynccontextmanager
 async def serving(_: st.App) -> AsyncIterator[None]:
     """At the first start, the example is prepared while the browser opens."""
-    in_background(launch_example)
-    yield
+    # While training or the browser has a core, NumPy's threads wait for each other: seconds for one map.
+    with threadpool_limits(1, "blas"):
+        in_background(launch_example)
+        yield
 
 
 # With a callable, a link straight to a page goes through main() too; a plain script would be bypassed.

@@ -46,9 +46,8 @@ class Refit:
         cohort = self.run.cohort().with_features(dict(self.features)).measured()
         return cohort if self.model else ranked(cohort)
 
-    @threadpool_limits.wrap(
-        1
-    )  # On matrices this small, the threads of two libraries only wait for each other.
+    # On matrices this small, the threads of two libraries only wait for each other.
+    @threadpool_limits.wrap(1)
     def make(self, report: Callable[[int], None] = lambda done: None) -> None:
         """Cross-validate it, for its calibration and its expected accuracy, and then fit it on everyone."""
         cohort, parts = self.cohort, []

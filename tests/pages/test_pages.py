@@ -1,9 +1,11 @@
+import asyncio
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from core.cohort.cohort import make_cohort
 from core.cohort.store import save_cohort
@@ -275,3 +277,15 @@ def test_an_address_that_lags_behind_does_not_undo_a_choice(own_copy):
     assert page.run().session_state["subtype"] == "C"
     page.query_params["subtype"] = "B"
     assert page.run().session_state["subtype"] == "B"
+
+
+def test_the_server_does_its_linear_algebra_on_one_thread(monkeypatch):
+    from app import app, serving
+
+    async def threads_while_serving():
+        async with serving(app):
+            return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    monkeypatch.setattr("app.launch_example", lambda: None)
+    with threadpool_limits(2, "blas"):
+        assert asyncio.run(threads_while_serving()) == {1}
