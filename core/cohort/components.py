@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import orth
+from scipy.linalg import eigh, orth
 from scipy.special import fdtrc
 
 from ..kinds import KINDS
@@ -23,8 +23,9 @@ def leading_components(layer: Layer, count: int, features: int = MOST_FEATURES) 
     ranks = pd.DataFrame(standard_scores(layer, features)).rank(pct=True)
     scores = (ranks - ranks.mean()).to_numpy(np.float32)
     if len(scores) < scores.shape[1]:
-        variances, vectors = np.linalg.eigh(scores @ scores.T)
-        points = vectors[:, ::-1][:, :count] * np.sqrt(variances[::-1][:count].clip(min=0))
+        largest = max(0, len(scores) - count), len(scores) - 1
+        variances, vectors = eigh(scores @ scores.T, subset_by_index=largest)
+        points = (vectors * np.sqrt(variances.clip(min=0)))[:, ::-1]
     else:
         points = scores @ np.linalg.eigh(scores.T @ scores)[1][:, ::-1][:, :count]
     return pd.DataFrame(points, layer.values.index, dtype=float)

@@ -42,15 +42,13 @@ def compare_groups(
     p = 2 * stdtr(degrees, -np.abs(effect) / error.clip(min=1e-30))
     q = np.full(len(p), np.nan)
     q[~np.isnan(p)] = q_values(p[~np.isnan(p)])
-    ranks = both.rank().to_numpy()[: len(first)]
-    wins = np.nansum(ranks, axis=0) - count * (count + 1) / 2
     return pd.DataFrame(
         {
             "feature": first.columns,
             "effect": effect,
             "low": effect - reach,
             "high": effect + reach,
-            "auroc": wins / np.where(count * other_count, count * other_count, np.nan),
+            "auroc": _wins(first, second) / np.where(count * other_count, count * other_count, np.nan),
             "p": p,
             "q": q,
             "n": count,
@@ -81,6 +79,17 @@ def _inverse_trigamma(value: float) -> float:
         found = polygamma(1, root)
         root += found * (1 - found / value) / polygamma(2, root)
     return float(root)
+
+
+def _wins(first: pd.DataFrame, second: pd.DataFrame) -> np.ndarray:
+    """For each feature, the pairs in which the first group's value is the higher. A tie counts a half."""
+    # Sorting each group is several times quicker than ranking both. It puts the gaps last.
+    ours, theirs = (np.sort(np.ascontiguousarray(group.to_numpy().T)) for group in (first, second))
+    wins = np.zeros(len(ours))
+    for feature, count in enumerate(first.count()):
+        own, other = ours[feature, :count], theirs[feature]
+        wins[feature] = (other.searchsorted(own, "left") + other.searchsorted(own, "right")).sum() / 2
+    return wins
 
 
 def _moments(array: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -7,11 +7,14 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import fmin_l_bfgs_b
 
+from .logistic.path import fit_path
 from .preprocessing import MOST_KERNEL_PATIENTS
 
 Weights = tuple[np.ndarray, np.ndarray]
 # A fit stops once a step gains less than this share of the loss.
 TOLERANCE = 1e-4
+# The mean slope at which a fit on many patients stops, by which point it is as close as that.
+LEAST_SLOPE = 1e-4
 
 
 def fit_linear(values: np.ndarray, truth: np.ndarray, classes: int, penalty: float) -> Weights:
@@ -20,9 +23,14 @@ def fit_linear(values: np.ndarray, truth: np.ndarray, classes: int, penalty: flo
     seen, codes = np.unique(truth, return_inverse=True)
     if len(seen) < 2:
         return weight, bias
+    if len(values) >= MOST_KERNEL_PATIENTS:
+        # That solver takes longer to set up, and far fewer passes over the values. Nobody is held out.
+        found = fit_path(values, codes, np.full(len(codes), -1), [penalty], tolerance=LEAST_SLOPE)
+        weight[seen], bias[seen] = found.weight[0], found.bias[0]
+        return weight, bias
     # With two classes, the penalty is on the difference between their weights, as in scikit-learn.
     strength = 2 * penalty if len(seen) == 2 else penalty
-    if not len(values) < min(values.shape[1], MOST_KERNEL_PATIENTS):
+    if len(values) >= values.shape[1]:
         weight[seen], bias[seen] = _descend(values, codes, strength)
         return weight, bias
     # The weights lie in the span of the patients, so a factor of their inner products gives the same fit.

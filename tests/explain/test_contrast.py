@@ -43,6 +43,11 @@ def test_the_test_equals_limmas():
     np.testing.assert_allclose(found["auroc"], areas)
 
 
+def test_a_tie_counts_a_half_towards_the_auroc():
+    first, second = pd.DataFrame({"a": [0, 1, 1, np.nan]}), pd.DataFrame({"a": [0, np.nan, 0, 1]})
+    assert compare_groups(first, second)["auroc"].item() == pytest.approx(6 / 9)
+
+
 def test_noise_gives_even_p_values_and_no_discovery():
     random = np.random.default_rng(0)
     values = pd.DataFrame(random.normal(size=(12, 4000)) * random.lognormal(0, 0.4, 4000))

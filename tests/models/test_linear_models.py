@@ -38,11 +38,10 @@ def test_logistic_in_the_span_of_the_patients_equals_a_fit_on_all_features():
 
 
 @pytest.mark.parametrize(("classes", "features"), [(2, 5), (3, 5), (3, 90)])
-def test_folds_fitted_side_by_side_equal_fits_of_their_own(classes, features, monkeypatch):
-    monkeypatch.setattr("core.models.logistic.path.TOLERANCE", 1e-6)
+def test_folds_fitted_side_by_side_equal_fits_of_their_own(classes, features):
     truth, folds = np.arange(42) % classes, np.arange(42) // 14
     values = (np.random.default_rng(0).normal(size=(42, features)) + truth[:, None] / 2).astype(np.float32)
-    *_, weights, biases = fit_path(values, truth, folds, [5.0])
+    *_, weights, biases = fit_path(values, truth, folds, [5.0], tolerance=1e-6)
     for fold, (weight, bias) in enumerate(zip(weights, biases, strict=True)):
         plain = LogisticRegression(alpha=5, tol=1e-8).fit(values[folds != fold], truth[folds != fold])
         found = softmax(values @ weight.T + bias, axis=1)
@@ -53,6 +52,17 @@ def test_a_fit_on_more_features_than_patients_equals_the_plain_one():
     values, truth = np.random.default_rng(0).normal(size=(20, 90)).astype(np.float32), np.arange(20) % 3
     plain = LogisticRegression(alpha=10, tol=1e-8).fit(values, truth)
     np.testing.assert_allclose(fit_linear(values, truth, 3, 10)[0], plain.coef_, atol=2e-3)
+
+
+@pytest.mark.parametrize(("classes", "features"), [(2, 3), (3, 200)])
+def test_a_fit_on_many_patients_equals_the_plain_one(classes, features):
+    truth = np.arange(1600) % classes
+    values = np.random.default_rng(0).normal(size=(1600, features)) + truth[:, None] / 10
+    plain = LogisticRegression(alpha=100, tol=1e-8).fit(values, truth)
+    weight, bias = fit_linear(values.astype(np.float32), truth, classes, 100)
+    np.testing.assert_allclose(
+        softmax(values @ weight.T + bias, axis=1), plain.predict_proba(values), atol=0.01
+    )
 
 
 def test_a_small_class_gets_its_turn_in_choosing_features():

@@ -33,6 +33,7 @@ def fit_path(
     folds: np.ndarray,
     penalties: Sequence[float],
     kept: np.ndarray | None = None,
+    tolerance: float = TOLERANCE,
 ) -> Fitted:
     """The fits at the best L2 penalty. `kept` is a [fits, features] mask of the features that each may use.
 
@@ -41,7 +42,7 @@ def fit_path(
     """
     if kept is not None and not kept.all():
         used = kept.any(axis=0)
-        found = _descend(values[:, used], truth, folds, penalties, kept[:, used])
+        found = _descend(values[:, used], truth, folds, penalties, tolerance, kept[:, used])
         weight = np.zeros((*found.bias.shape, len(used)), np.float32)
         weight[:, :, used] = found.weight
         return found._replace(weight=weight)
@@ -50,9 +51,9 @@ def fit_path(
         variances, vectors = np.linalg.eigh((values @ values.T).astype(np.float64))
         real = variances > variances[-1] * 1e-6
         vectors, sizes = vectors[:, real].astype(np.float32), np.sqrt(variances[real]).astype(np.float32)
-        found = _descend(vectors * sizes, truth, folds, penalties)
+        found = _descend(vectors * sizes, truth, folds, penalties, tolerance)
         return found._replace(weight=found.weight / sizes @ vectors.T @ values)
-    return _descend(values, truth, folds, penalties)
+    return _descend(values, truth, folds, penalties, tolerance)
 
 
 def _descend(
@@ -60,6 +61,7 @@ def _descend(
     truth: np.ndarray,
     folds: np.ndarray,
     penalties: Sequence[float],
+    tolerance: float,
     kept: np.ndarray | None = None,
 ) -> Fitted:
     """A step's time goes into reading the values, so one pass over them serves every fit."""
@@ -95,7 +97,7 @@ def _descend(
     for penalty in penalties:
         # With two classes, scikit-learn's penalty is on the difference between their weights.
         strength = 2 * penalty if classes == 2 else penalty
-        options = {"gtol": TOLERANCE, "maxiter": 200}
+        options = {"gtol": tolerance, "maxiter": 200}
         parameters = minimize(loss, parameters, (strength,), "L-BFGS-B", jac=True, options=options).x
         weight, bias = split(parameters)
         found.append(((log_probabilities(weight, bias) * targets * ~used).sum(), penalty, weight, bias))
