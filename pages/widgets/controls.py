@@ -33,16 +33,12 @@ def choose(label: str, key: str, options: Sequence[str], default: str = "", **de
     chosen: str = next(each for each in (state.get(key, default), default, options[0]) if each in options)
     # A choice that was not made in the box gets a new box. A busy browser goes on reporting the old box's
     # value for a moment, which would be taken for the user's choosing it again.
-    if state.get(f"{key}-box-{state.setdefault(edition, 0)}", chosen) != chosen:
+    if _shown().get(f"{key}-box-{state.setdefault(edition, 0)}", chosen) != chosen:
         state[edition] += 1
     box = f"{key}-box-{state[edition]}"
+    _shown()[box] = chosen
     st.selectbox(
-        label,
-        options,
-        options.index(chosen),
-        key=box,
-        on_change=lambda: state.update({key: state[box]}),
-        **details,
+        label, options, options.index(chosen), key=box, on_change=_take_choice, args=(key, box), **details
     )
     write_address(key, chosen)
     return chosen
@@ -102,6 +98,17 @@ def kept_editor(rows: pd.DataFrame, key: str, **details: Any) -> pd.DataFrame:
         kept["start"] = kept["edited"]
     kept["edited"] = st.data_editor(kept["start"], key=widget, hide_index=True, **details)
     return kept["edited"]
+
+
+def _take_choice(key: str, box: str) -> None:
+    """Streamlit forgets a box that has left the page, and then takes any late report of it for a change."""
+    if (value := st.session_state[box]) != _shown()[box]:
+        st.session_state[key] = _shown()[box] = value
+
+
+def _shown() -> dict[str, str]:
+    """What each box of a `choose` last showed."""
+    return st.session_state.setdefault("boxes-shown", {})
 
 
 def _number_box(label: str, default: float | None, step: float, **details: Any) -> Any:

@@ -3,6 +3,7 @@
 import re
 
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from core.cohort.names import cohort_names
@@ -160,16 +161,28 @@ def test_downloads_work_and_no_message_is_cached_while_a_run_is_watched(own_copy
 
 
 def test_a_slow_browser_stays_on_the_run_that_it_started(own_copy, browser_page, serve):
-    page = browser_page
+    page, reports, sockets = browser_page, [], []
+
+    def relay(socket):
+        sockets.append(server := socket.connect_to_server())
+        socket.on_message(lambda report: (reports.append(report), server.send(report)))
+
+    page.route_web_socket("**/stream", relay)
     page.goto(f"{serve().address}/runs?runs-tab=New+run")
     page.get_by_role("combobox", name="Cohort").click()
     page.get_by_role("option", name="small", exact=True).click()
     settled(page)
-    button(page, "Start training").hover()
-    speed = page.context.new_cdp_session(page)
-    speed.send("Emulation.setCPUThrottlingRate", {"rate": 10})
-    page.mouse.down()
-    page.mouse.up()
-    page.wait_for_timeout(10_000)
-    speed.send("Emulation.setCPUThrottlingRate", {"rate": 1})
-    expect(page.get_by_role("combobox", name="Run")).to_have_value("run 1")
+    earlier = [report for report in reports if BackMsg.FromString(report).HasField("rerun_script")][-1]
+    button(page, "Start training").click()
+    chosen = page.get_by_role("combobox", name="Run")
+    expect(chosen).to_have_value("run 1")
+    button(page, "Cancel").click()
+    page.get_by_role("tab", name="Bin").click()
+    expect(page.get_by_text("The bin is empty")).to_be_visible()
+    settled(page)
+
+    # A slow browser goes on reporting the boxes, the tab and the address that it had before the click.
+    sockets[-1].send(earlier)
+    expect(button(page, "Start training")).to_be_visible()
+    settled(page)
+    assert chosen.input_value() == "run 1"
