@@ -10,7 +10,7 @@ from core.cohort.names import cohort_names
 from core.cohort.store import cohort_id, load_cohort
 from core.io.bin import list_bin
 from core.runs.folder import list_runs, open_run
-from core.runs.status import record, worker_lock
+from core.runs.status import cancel, record, worker_lock
 from tests.pages.test_browser import drawn, give, go
 from tests.synthetic import fitted_here, tables
 
@@ -176,7 +176,8 @@ def test_a_slow_browser_stays_on_the_run_that_it_started(own_copy, browser_page,
     button(page, "Start training").click()
     chosen = page.get_by_role("combobox", name="Run")
     expect(chosen).to_have_value("run 1")
-    button(page, "Cancel").click()
+    cancel(open_run("run 1"))  # Or the reports that watch its progress would overtake the late one.
+    expect(button(page, "Resume")).to_be_visible()
     page.get_by_role("tab", name="Bin").click()
     expect(page.get_by_text("The bin is empty")).to_be_visible()
     settled(page)
