@@ -16,29 +16,9 @@ from core.runs.folder import open_run
 from core.runs.settings import RunSettings
 from core.runs.status import status
 from core.worker import control
+from tests.pages.browsing import click, drawn, give, go, measured
 from tests.results.test_recovery import planted_cohort
 from tests.synthetic import QUICK, fitted_here, tables
-
-
-def go(page, name):
-    page.get_by_test_id("stSidebarNav").get_by_role("link", name=name).click()
-    expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
-
-
-def click(point):
-    """Plotly reports a click only on the point that the mouse has come to rest on."""
-    point.hover(force=True)
-    expect(point.page.locator(".hoverlayer .hovertext").first).to_be_visible()
-    point.click(force=True)
-
-
-def give(page, box, *paths):
-    """A box is found by its label, as the browser draws a page's boxes in any order."""
-    page.get_by_role("region", name=box, exact=True).locator("input[type=file]").set_input_files(paths)
-
-
-def drawn(page, chart):
-    expect(page.locator(f".st-key-chart-{chart} .main-svg").first).to_be_visible()
 
 
 def test_a_run_launched_in_the_app_survives_a_refresh_and_fills_every_view(cohort, browser_page, serve):
@@ -82,7 +62,7 @@ def test_a_subnetwork_is_legible_and_its_edges_and_nodes_answer_a_click(browser_
     page.goto(f"{serve().address}/biomarkers")
     chart = page.locator(".st-key-chart-subnetwork")
     expect(chart).to_contain_text("(CpG)")
-    boxes = [label.bounding_box() for label in chart.locator(".textpoint text").all()]
+    _, boxes = measured(chart, ".textpoint text")
     assert len(boxes) > 12
     for one, other in combinations(boxes, 2):
         sides = ("x", "width"), ("y", "height")

@@ -9,8 +9,7 @@ from playwright.sync_api import expect
 
 from core.cohort.store import load_cohort
 from pages.widgets.text import name_controls
-from tests.pages.test_browser import give
-from tests.pages.test_keeping import button, settled
+from tests.pages.browsing import button, give, settled
 from tests.synthetic import tables
 
 

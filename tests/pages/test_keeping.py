@@ -11,20 +11,10 @@ from core.cohort.store import cohort_id, load_cohort
 from core.io.bin import list_bin
 from core.runs.folder import list_runs, open_run
 from core.runs.status import cancel, record, worker_lock
-from tests.pages.test_browser import drawn, give, go
+from tests.pages.browsing import button, drawn, give, go, settled
 from tests.synthetic import fitted_here, tables
 
 MANAGE = "runs?runs-tab=Manage+and+share"
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name)
-
-
-def settled(page):
-    """Long enough for a stray click to have done its harm."""
-    page.wait_for_timeout(1000)
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
 def double_click(target, pause):

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import fromstring
 import pytest
 from playwright.sync_api import expect
 
-from tests.pages.test_browser import click, drawn, go
+from tests.pages.browsing import click, drawn, go, measured, settled
 from tests.results.test_recovery import planted_cohort
 from tests.synthetic import PLANTED, fitted_here, synthetic
 
@@ -107,9 +107,8 @@ def test_many_classes_are_legible_on_a_projector(page, serve, monkeypatch):
     drawn(page, "confusion")
     chart = page.locator(".st-key-chart-confusion")
     expect(chart.locator(".xtick text")).to_have_count(12)
-    frame = chart.bounding_box()
     for axis, at, size in ("x", "x", "width"), ("y", "y", "height"):
-        boxes = [label.bounding_box() for label in chart.locator(f".{axis}tick text").all()]
+        frame, boxes = measured(chart, f".{axis}tick text")
         assert len(boxes) == 12
         for box in boxes:
             assert frame["x"] - 1 <= box["x"] <= frame["x"] + frame["width"] - box["width"] + 1
@@ -120,6 +119,7 @@ def test_many_classes_are_legible_on_a_projector(page, serve, monkeypatch):
     page.goto(f"{address}/reliability?reliability-tab=Prediction+sets")
     scroller = page.locator(".dvn-scroller")
     expect(scroller).to_be_attached()
+    settled(page)
     assert scroller.evaluate(
         "box => box.scrollHeight <= box.clientHeight + 2 && box.scrollWidth <= box.clientWidth + 2"
     )
