@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 import pandas as pd
+import psutil
 from filelock import FileLock, Timeout
 
 from ..common.errors import DamageError
@@ -17,14 +18,14 @@ from .folder import DeletedError, Fit, Run, RunFolder
 
 State = Literal["starting", "queued", "running", "finished", "failed", "cancelled", "interrupted", "deleted"]
 ACTIVE = ("starting", "queued", "running")
-# How long a worker that was just started has to take its lock before it counts as dead.
+# How long a new worker has to take its lock if its process is not to be seen, as from another machine.
 START_SECONDS = 30
 POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
 class Status:
-    """What the worker last said. `since` is when the state began."""
+    """What the worker last said. `since` is when the state began; `pid` and `born` name its process."""
 
     state: State = "interrupted"
     since: float = field(default_factory=time.time)
@@ -32,6 +33,8 @@ class Status:
     advice: str = ""
     workers: int = 1
     error: str = ""
+    pid: int = 0
+    born: float | None = None
 
     @property
     def active(self) -> bool:
@@ -88,6 +91,14 @@ def worker_alive(run: RunFolder) -> bool:
         return True
 
 
+def birth(pid: int) -> float | None:
+    """When a live process began, which tells it from a later one with the same id."""
+    with suppress(psutil.Error):
+        if (process := psutil.Process(pid)).status() != psutil.STATUS_ZOMBIE:
+            return process.create_time()
+    return None
+
+
 def record(run: RunFolder, state: State, **changes: Any) -> None:
     """Store the run's new state, and changes to the rest of its `Status`."""
     with run.held():
@@ -104,6 +115,8 @@ def status(run: RunFolder) -> Status:
             alive, recorded = worker_alive(run), _recorded(run)
     except DeletedError:
         return Status("deleted")
+    if recorded.state == "starting" and recorded.born and birth(recorded.pid) == recorded.born:
+        return recorded  # A busy machine can take minutes to load the libraries, and the lock comes after.
     just_changed = time.time() - recorded.since < (START_SECONDS if recorded.state == "starting" else 1)
     if recorded.active and not alive and not just_changed:
         return Status(**{**asdict(recorded), "state": "interrupted"})

@@ -10,7 +10,7 @@ from ..io.storage import write_json
 from ..runs.create import create_run
 from ..runs.folder import Run, list_runs, runs_folder
 from ..runs.settings import RunSettings
-from ..runs.status import POLL_SECONDS, Progress, cancel, progress, record, status
+from ..runs.status import POLL_SECONDS, Progress, birth, cancel, progress, record, status
 from . import standby
 from .standby import detached
 
@@ -49,9 +49,8 @@ def start(run: Run) -> None:
             return
         for stale in (run.path / "cancel", *map(run.failure_file, run.settings.models)):
             stale.unlink(missing_ok=True)
-        record(run, "starting", error="")
-        if not standby.hand_over(run):
-            detach(run, "core.worker.main")
+        worker = standby.hand_over(run) or detach(run, "core.worker.main")
+        record(run, "starting", error="", pid=worker.pid, born=birth(worker.pid))
 
 
 def request_ablation(run: Run, model: str) -> None:

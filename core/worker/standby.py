@@ -26,12 +26,12 @@ def warm_up() -> None:
             _waiting[workspace()] = detached("core.worker.main", waits=True)
 
 
-def hand_over(run: Run) -> bool:
-    """Give the run to the waiting worker, if there is one."""
+def hand_over(run: Run) -> subprocess.Popen[bytes] | None:
+    """Give the run to the waiting worker and return it, if there is one."""
     with _turn:
         if (worker := _waiting.pop(run.path.parents[1], None)) is None:
-            return False
-    return _tell(worker, bytes(run.path))
+            return None
+    return worker if _tell(worker, bytes(run.path)) else None
 
 
 @atexit.register

@@ -18,7 +18,7 @@ from core.results import performance
 from core.runs.create import create_run
 from core.runs.folder import Fit, list_runs, open_run
 from core.runs.settings import RunSettings
-from core.runs.status import cancel, losses, progress, status
+from core.runs.status import cancel, losses, progress, record, status
 from core.worker import control, standby
 from core.worker.fitting import run_fit
 
@@ -83,6 +83,23 @@ def test_a_killed_worker_is_noticed_and_resuming_keeps_finished_fits(endless):
     control.wait(endless)
     assert all(endless.folder(fit).exists() for fit in endless.fits())
     assert kept.read_bytes() == before
+
+
+def test_a_worker_that_is_slow_to_start_counts_as_dead_only_once_it_is(cohort, monkeypatch):
+    monkeypatch.setattr("core.runs.status.START_SECONDS", 0)
+    save_cohort(cohort, "small")
+    standby.warm_up()
+    (waiting,) = standby._waiting.values()
+    psutil.Process(waiting.pid).suspend()
+    try:
+        run = control.launch("slow", RunSettings(cohort="small", models=("logistic",)))
+        assert status(run).state == "starting"
+    finally:
+        waiting.kill()
+        waiting.wait()
+    assert status(run).state == "interrupted"
+    record(run, "starting", pid=os.getpid())  # Another process has come by its id.
+    assert status(run).state == "interrupted"
 
 
 def test_a_model_that_fails_does_not_stop_the_others(cohort):
