@@ -19,6 +19,22 @@ def settled(page):
     expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
 
 
+def unfold(page, section):
+    page.get_by_text(section).click()
+    settled(page)
+
+
+def pick(page, box, option):
+    """Any scroll closes a list, also the one that brings its box into view."""
+    chooser = page.get_by_role("combobox", name=box)
+    chooser.hover()
+    settled(page)
+    chooser.click()
+    page.get_by_role("option", name=option, exact=True).click()
+    expect(chooser).to_have_value(option)
+    settled(page)
+
+
 def click(point):
     """Plotly reports a click only on the point that the mouse has come to rest on."""
     settled(point.page)

@@ -16,7 +16,7 @@ from core.runs.folder import open_run
 from core.runs.settings import RunSettings
 from core.runs.status import status
 from core.worker import control
-from tests.pages.browsing import click, drawn, give, go, measured
+from tests.pages.browsing import click, drawn, give, go, measured, pick
 from tests.results.test_recovery import planted_cohort
 from tests.synthetic import QUICK, fitted_here, tables
 
@@ -30,8 +30,7 @@ def test_a_run_launched_in_the_app_survives_a_refresh_and_fills_every_view(cohor
     assert status(open_run("example")).state == "cancelled"
 
     page.get_by_role("tab", name="New run").click()
-    page.get_by_role("combobox", name="Cohort").click()
-    page.get_by_role("option", name="small", exact=True).click()
+    pick(page, "Cohort", "small")
     page.get_by_label("Folds", exact=True).fill("2")
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Start training").click()
@@ -153,8 +152,7 @@ def test_an_address_reopens_its_view_after_a_newer_run(own_copy, browser_page, s
     page.goto(f"{serve().address}/reliability?model=logistic")
     expect(page.get_by_text("Logistic regression's confidence")).to_be_visible()
     go(page, "Biomarkers")
-    page.get_by_role("combobox", name="Subtype").click()
-    page.get_by_role("option", name="B", exact=True).click()
+    pick(page, "Subtype", "B")
     expect(page.get_by_role("heading", name="The B subnetwork")).to_be_visible()
     page.get_by_role("tab", name="Agreement").click()
     drawn(page, "agreement")
@@ -175,8 +173,7 @@ def test_two_tabs_and_the_command_line_train_at_once(own_copy, browser_page, ser
     for name, page in tabs.items():
         page.goto(address)
         page.get_by_role("textbox", name="Name").fill(name)
-        page.get_by_role("combobox", name="Cohort").click()
-        page.get_by_role("option", name="small", exact=True).click()
+        pick(page, "Cohort", "small")
         for model in "stack", "gcoanet", "mogola":
             page.locator(f".st-key-new-model-{model} label").first.click()
         expect(page.get_by_text("Together, about 1 s")).to_be_visible()

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from core.cohort.store import load_cohort
 from pages.widgets.text import name_controls
-from tests.pages.browsing import button, give, settled
+from tests.pages.browsing import button, give, pick, settled, unfold
 from tests.synthetic import tables
 
 
@@ -62,8 +62,7 @@ def test_a_wide_sheet_alone_with_its_roles_and_questions(page, tmp_path):
     upload(page, "Measurements", tmp_path / "wide.csv")
     expect(page.get_by_text("'MET' all but equals the label")).to_be_visible()
     button(page, "drop").click()
-    page.get_by_text("Roles of the columns of wide (20 measurements, 3 annotations)").click()
-    settled(page)
+    unfold(page, "Roles of the columns of wide (20 measurements, 3 annotations)")
     # The rows are the ids, three annotations and then the genes; the role is the second of three columns.
     editor = page.get_by_test_id("stDataFrame").first
     expect(editor.locator("canvas").first).to_be_visible()
@@ -86,9 +85,8 @@ def test_new_patients_one_file_after_another(page, tmp_path):
     page.goto(f"{page.address}/predict")
     upload(page, "mrna", tmp_path / "unlogged.csv")
     expect(page.get_by_text("Say which with the setting “Scale”").first).to_be_visible()
-    page.get_by_text("Change how the files are read").click()
-    page.get_by_role("combobox", name="Scale").click()
-    page.get_by_role("option", name="linear").click()
+    unfold(page, "Change how the files are read")
+    pick(page, "Scale", "linear")
     expect(page.get_by_text("1042 is called A")).to_be_visible()
 
     page.get_by_role("button", name=re.compile("Remove unlogged")).click()
@@ -107,7 +105,7 @@ def test_labels_in_a_workbook_of_two_sheets_for_training_patients(page, tmp_path
     sheet = pd.concat([old_sheet[:2], new_sheet.add_prefix("N", axis=0)])
     page.goto(f"{page.address}/predict")
     upload(page, "mrna", tmp_path / "new.csv")
-    page.get_by_text("Known labels, to validate the calls").click()
+    unfold(page, "Known labels, to validate the calls")
     upload(page, "Labels", workbook(tmp_path / "labels.xlsx", First=sheet[::-1], Second=sheet))
     button(page, "Second").click()
     expect(

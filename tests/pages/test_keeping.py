@@ -11,19 +11,21 @@ from core.cohort.store import cohort_id, load_cohort
 from core.io.bin import list_bin
 from core.runs.folder import list_runs, open_run
 from core.runs.status import cancel, record, worker_lock
-from tests.pages.browsing import button, drawn, give, go, settled
+from tests.pages.browsing import button, drawn, give, go, pick, settled
 from tests.synthetic import fitted_here, tables
 
 MANAGE = "runs?runs-tab=Manage+and+share"
 
 
-def double_click(target, pause):
+def double_click(target, pause, outcome):
     """At one spot, whatever has come to lie there by the second click."""
     target.hover()
+    settled(target.page)
     box = target.bounding_box()
     for _ in range(2):
         target.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
         target.page.wait_for_timeout(pause)
+    expect(target.page.get_by_text(outcome)).to_be_visible()
     settled(target.page)
 
 
@@ -39,7 +41,7 @@ def test_a_double_click_deletes_one_run_which_can_be_brought_back(own_copy, brow
         expect(page.get_by_role("textbox", name="Name", exact=True)).to_have_value("second")
         button(page, "Delete").click()
         expect(page.get_by_text("stops the run 'second'")).to_be_visible()
-        double_click(button(page, "Move to the bin"), pause)
+        double_click(button(page, "Move to the bin"), pause, "The run 'second' is in the bin")
         assert run_names() == {"example"}
         button(page, "Undo").click()
     expect(page.get_by_role("combobox", name="Run")).to_have_value("second")
@@ -84,8 +86,7 @@ def test_an_import_outlasts_another_page_and_asks_before_it_replaces(own_copy, b
     go(page, "Data")
     page.get_by_role("tab", name="Import your files").click()
     page.get_by_role("textbox", name="Cohort name").fill("small")
-    double_click(button(page, "Save cohort"), 600)
-    expect(page.get_by_text("1 run uses this cohort: 'example'")).to_be_visible()
+    double_click(button(page, "Save cohort"), 600, "1 run uses this cohort: 'example'")
     assert cohort_id("small") == own_copy.cohort_id
     button(page, "Replace 'small'").click()
     expect(page.get_by_text("The cohort 'small' is in the bin")).to_be_visible()
@@ -96,7 +97,7 @@ def test_an_import_outlasts_another_page_and_asks_before_it_replaces(own_copy, b
     button(page, "Save the name").click()
     expect(page.get_by_role("combobox", name="Cohort")).to_have_value("pilot")
     button(page, "Delete").click()
-    double_click(button(page, "Move to the bin"), 150)
+    double_click(button(page, "Move to the bin"), 150, "The cohort 'pilot' is in the bin")
     assert (cohort_names(), [item.name for item in list_bin()]) == (["tcga-brca"], ["pilot", "small"])
 
 
@@ -159,9 +160,7 @@ def test_a_slow_browser_stays_on_the_run_that_it_started(own_copy, browser_page,
 
     page.route_web_socket("**/stream", relay)
     page.goto(f"{serve().address}/runs?runs-tab=New+run")
-    page.get_by_role("combobox", name="Cohort").click()
-    page.get_by_role("option", name="small", exact=True).click()
-    settled(page)
+    pick(page, "Cohort", "small")
     earlier = [report for report in reports if BackMsg.FromString(report).HasField("rerun_script")][-1]
     button(page, "Start training").click()
     chosen = page.get_by_role("combobox", name="Run")

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import fromstring
 import pytest
 from playwright.sync_api import expect
 
-from tests.pages.browsing import click, drawn, go, measured, settled
+from tests.pages.browsing import click, drawn, go, measured, pick, settled
 from tests.results.test_recovery import planted_cohort
 from tests.synthetic import PLANTED, fitted_here, synthetic
 
@@ -16,11 +16,6 @@ from tests.synthetic import PLANTED, fitted_here, synthetic
 def page(browser_page):
     browser_page.set_viewport_size({"width": 1280, "height": 720})
     return browser_page
-
-
-def pick(page, box, option):
-    page.get_by_role("combobox", name=box).click()
-    page.get_by_role("option", name=option).first.click()
 
 
 def reopen(page, words):
@@ -84,7 +79,7 @@ def test_a_bookmark_keeps_each_choice_and_names_no_patient(page, serve):
     expect(page.get_by_label("Price of mrna", exact=True)).to_have_value("340")
 
     page.get_by_role("tab", name="One patient").click()
-    pick(page, "Patient", "S003")
+    pick(page, "Patient", "S003 (A)")
     reopen(page, "patient=no-4")
     expect(page.get_by_role("combobox", name="Patient")).to_have_value("S003 (A)")
     assert "S003" not in page.url
