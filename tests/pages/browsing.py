@@ -1,4 +1,7 @@
-"""A user's steps in the browser, each made so that a slow machine does not change what it does."""
+"""A user's steps in the browser, each made so that a slow machine does not change what it does.
+
+While a page is redrawn, a part that has moved up is there twice for a moment. So steps take the first.
+"""
 
 from playwright.sync_api import expect
 
@@ -9,7 +12,15 @@ def go(page, name):
 
 
 def button(page, name):
-    return page.get_by_role("button", name=name)
+    return page.get_by_role("button", name=name).first
+
+
+def reads(page, words, exact=False):
+    expect(page.get_by_text(words, exact=exact).filter(visible=True).first).to_be_visible()
+
+
+def holds(page, box, option):
+    expect(page.get_by_role("combobox", name=box).first).to_have_value(option)
 
 
 def settled(page):
@@ -20,18 +31,18 @@ def settled(page):
 
 
 def unfold(page, section):
-    page.get_by_text(section).click()
+    page.get_by_text(section).first.click()
     settled(page)
 
 
 def pick(page, box, option):
     """Any scroll closes a list, also the one that brings its box into view."""
-    chooser = page.get_by_role("combobox", name=box)
+    chooser = page.get_by_role("combobox", name=box).first
     chooser.hover()
     settled(page)
     chooser.click()
     page.get_by_role("option", name=option, exact=True).click()
-    expect(chooser).to_have_value(option)
+    holds(page, box, option)
     settled(page)
 
 

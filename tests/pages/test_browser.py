@@ -16,7 +16,7 @@ from core.runs.folder import open_run
 from core.runs.settings import RunSettings
 from core.runs.status import status
 from core.worker import control
-from tests.pages.browsing import click, drawn, give, go, measured, pick
+from tests.pages.browsing import button, click, drawn, give, go, holds, measured, pick, reads
 from tests.results.test_recovery import planted_cohort
 from tests.synthetic import QUICK, fitted_here, tables
 
@@ -25,21 +25,21 @@ def test_a_run_launched_in_the_app_survives_a_refresh_and_fills_every_view(cohor
     save_cohort(cohort, "small")
     page = browser_page
     page.goto(f"{serve().address}/runs")
-    page.get_by_role("button", name="Cancel").click()  # The example run starts by itself.
-    expect(page.get_by_role("button", name="Resume")).to_be_visible()
+    button(page, "Cancel").click()  # The example run starts by itself.
+    expect(button(page, "Resume")).to_be_visible()
     assert status(open_run("example")).state == "cancelled"
 
     page.get_by_role("tab", name="New run").click()
     pick(page, "Cohort", "small")
     page.get_by_label("Folds", exact=True).fill("2")
     page.keyboard.press("Enter")
-    page.get_by_role("button", name="Start training").click()
-    expect(page.get_by_text(re.compile("Training on the (CPU|GPU)")).first).to_be_visible()
+    button(page, "Start training").click()
+    reads(page, re.compile("Training on the (CPU|GPU)"))
     assert status(open_run("run 1")).active
     page.reload()
 
-    expect(page.get_by_text("Finished: 12 of 12 fits done")).to_be_visible()
-    expect(page.get_by_text("of unseen patients correctly")).to_be_visible()
+    reads(page, "Finished: 12 of 12 fits done")
+    reads(page, "of unseen patients correctly")
     drawn(page, "folds")
     drawn(page, "confusion")
     expect(page.locator(".st-key-chart-folds .modebar-btn[data-title^=Download]")).to_be_attached()
@@ -70,10 +70,10 @@ def test_a_subnetwork_is_legible_and_its_edges_and_nodes_answer_a_click(browser_
         )
     marks = chart.locator(".trace:has(.point)")
     click(marks.first.locator(".point").first)
-    expect(page.get_by_text("The data support it.")).to_be_visible()
+    reads(page, "The data support it.")
     drawn(page, "edge-left")
     click(marks.last.locator(".point").first)
-    expect(page.get_by_role("button", name="Showing the neighbourhood of")).to_be_visible()
+    expect(button(page, "Showing the neighbourhood of")).to_be_visible()
     page.get_by_role("textbox", name="Find a marker").fill("miR-501")
     page.keyboard.press("Enter")
     drawn(page, "found-0")
@@ -99,7 +99,7 @@ def test_6_the_app_listens_on_loopback_and_names_stay_text(browser_page, serve):
         expect(page.locator(".st-key-chart-classes")).to_contain_text(name)
     go(page, "Biomarkers")
     expect(page.get_by_role("heading", name=f"The {names[0]} subnetwork")).to_be_visible()
-    expect(page.get_by_text("<i>*layer*</i>").first).to_be_visible()
+    reads(page, "<i>*layer*</i>")
     assert not page.locator("[href*='//example.invalid'], [src*='//example.invalid']").count()
     sockets = psutil.Process(server.process.pid).net_connections()
     assert {end.laddr.ip for end in sockets if end.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
@@ -115,13 +115,13 @@ def test_uploaded_files_become_a_cohort_after_a_question(own_copy, browser_page,
     page.get_by_role("tab", name="Import your files").click()
     give(page, "Measurements", tmp_path / "expression.csv", tmp_path / "[assay].csv")
     give(page, "Labels", tmp_path / "sheet.csv")
-    expect(page.get_by_text("names genes and runs from 0 to 1")).to_be_visible()
+    reads(page, "names genes and runs from 0 to 1")
     page.get_by_role("button", name="methylation", exact=True).click()
-    expect(page.get_by_text("90 samples in 2 layers")).to_be_visible()
-    page.get_by_role("button", name="Save cohort").click()
+    reads(page, "90 samples in 2 layers")
+    button(page, "Save cohort").click()
     drawn(page, "cohort-by-batch")
-    page.get_by_role("button", name="Train on it").click()
-    expect(page.get_by_role("combobox", name="Cohort")).to_have_value("cohort 1")
+    button(page, "Train on it").click()
+    holds(page, "Cohort", "cohort 1")
     saved = load_cohort("cohort 1")
     assert [layer.recipe["scale"] for layer in saved.layers.values()] == ["linear", "beta"]
 
@@ -130,18 +130,18 @@ def test_a_layer_is_switched_off_and_a_new_patient_is_scored(run, browser_page, 
     page = browser_page
     page.goto(f"{serve().address}/what_if?run=example")
     page.locator(".st-key-shown-mrna label").first.click()
-    expect(page.get_by_text("From methylation + mirna")).to_be_visible()
+    reads(page, "From methylation + mirna")
     page.get_by_role("tab", name="One patient").click()
     page.get_by_role("tab", name="Evidence").click()
     drawn(page, "evidence")
     go(page, "Predict")
     tables(patients=3, seed=9)[0]["mrna"].values[:1].T.to_csv(tmp_path / "patient.csv")
     give(page, "mrna", tmp_path / "patient.csv")
-    expect(page.get_by_text(re.compile("is called [ABC], at"))).to_be_visible()
+    reads(page, re.compile("is called [ABC], at"))
     drawn(page, "new-patient")
     page.get_by_test_id("stSidebarNav").get_by_role("link", name="Overview").click()
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download the report").click()
+        button(page, "Download the report").click()
     page.set_content(download.value.path().read_text("utf-8"))
     expect(page.locator(".main-svg").first).to_be_visible()
     expect(page.get_by_role("heading", name="Methods")).to_be_visible()
@@ -150,7 +150,7 @@ def test_a_layer_is_switched_off_and_a_new_patient_is_scored(run, browser_page, 
 def test_an_address_reopens_its_view_after_a_newer_run(own_copy, browser_page, serve):
     page = browser_page
     page.goto(f"{serve().address}/reliability?model=logistic")
-    expect(page.get_by_text("Logistic regression's confidence")).to_be_visible()
+    reads(page, "Logistic regression's confidence")
     go(page, "Biomarkers")
     pick(page, "Subtype", "B")
     expect(page.get_by_role("heading", name="The B subnetwork")).to_be_visible()
@@ -162,9 +162,9 @@ def test_an_address_reopens_its_view_after_a_newer_run(own_copy, browser_page, s
     page.goto("about:blank")
     page.goto(address)
     drawn(page, "agreement")
-    expect(page.get_by_role("combobox", name="Run")).to_have_value("example")
-    expect(page.get_by_role("combobox", name="Model")).to_have_value("Logistic regression")
-    expect(page.get_by_role("combobox", name="Subtype")).to_have_value("B")
+    holds(page, "Run", "example")
+    holds(page, "Model", "Logistic regression")
+    holds(page, "Subtype", "B")
 
 
 def test_two_tabs_and_the_command_line_train_at_once(own_copy, browser_page, serve):
@@ -176,13 +176,13 @@ def test_two_tabs_and_the_command_line_train_at_once(own_copy, browser_page, ser
         pick(page, "Cohort", "small")
         for model in "stack", "gcoanet", "mogola":
             page.locator(f".st-key-new-model-{model} label").first.click()
-        expect(page.get_by_text("Together, about 1 s")).to_be_visible()
+        reads(page, "Together, about 1 s")
     train = [sys.executable, "-m", "core.cli", "train", "small", "--name", "third", "--model", "logistic"]
     with subprocess.Popen(train, cwd=ROOT, stdout=subprocess.DEVNULL) as command:
         for page in tabs.values():
-            page.get_by_role("button", name="Start training").click()
+            button(page, "Start training").click()
     assert command.returncode == 0
     for name, page in tabs.items():
-        expect(page.get_by_text("Finished: 6 of 6 fits done")).to_be_visible()
-        expect(page.get_by_role("combobox", name="Run")).to_have_value(name)
+        reads(page, "Finished: 6 of 6 fits done")
+        holds(page, "Run", name)
         pd.testing.assert_frame_equal(*(performance.predictions(open_run(each)) for each in (name, "third")))

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from core.cohort.store import load_cohort
 from pages.widgets.text import name_controls
-from tests.pages.browsing import button, give, pick, settled, unfold
+from tests.pages.browsing import button, give, holds, pick, reads, settled, unfold
 from tests.synthetic import tables
 
 
@@ -36,7 +36,7 @@ def saved(page, name):
     page.keyboard.press("Enter")
     settled(page)
     button(page, "Save cohort").click()
-    expect(page.get_by_role("combobox", name="Cohort")).to_have_value(name)
+    holds(page, "Cohort", name)
     return load_cohort(name)
 
 
@@ -50,7 +50,7 @@ def test_a_workbook_with_a_readme_and_a_sheet_named_for_patients(page, tmp_path)
     }
     page.goto(f"{page.address}/data?data-tab=Import+your+files")
     upload(page, "Measurements", workbook(tmp_path / "study.xlsx", **sheets, Clinical=sheet))
-    expect(page.get_by_text("Skipped, as neither measurements nor labels: 'README")).to_be_visible()
+    reads(page, "Skipped, as neither measurements nor labels: 'README")
     assert list(saved(page, "book").layers) == ["RNA", "Patient methylation"]
 
 
@@ -60,7 +60,7 @@ def test_a_wide_sheet_alone_with_its_roles_and_questions(page, tmp_path):
     wide.to_csv(tmp_path / "wide.csv", index=False)
     page.goto(f"{page.address}/data?data-tab=Import+your+files")
     upload(page, "Measurements", tmp_path / "wide.csv")
-    expect(page.get_by_text("'MET' all but equals the label")).to_be_visible()
+    reads(page, "'MET' all but equals the label")
     button(page, "drop").click()
     unfold(page, "Roles of the columns of wide (20 measurements, 3 annotations)")
     # The rows are the ids, three annotations and then the genes; the role is the second of three columns.
@@ -84,17 +84,17 @@ def test_new_patients_one_file_after_another(page, tmp_path):
         values[place : place + 1].T.to_csv(tmp_path / f"patient {place}.csv")
     page.goto(f"{page.address}/predict")
     upload(page, "mrna", tmp_path / "unlogged.csv")
-    expect(page.get_by_text("Say which with the setting “Scale”").first).to_be_visible()
+    reads(page, "Say which with the setting “Scale”")
     unfold(page, "Change how the files are read")
     pick(page, "Scale", "linear")
-    expect(page.get_by_text("1042 is called A")).to_be_visible()
+    reads(page, "1042 is called A")
 
-    page.get_by_role("button", name=re.compile("Remove unlogged")).click()
-    expect(page.get_by_text("Drop in the measurements")).to_be_visible()
+    button(page, re.compile("Remove unlogged")).click()
+    reads(page, "Drop in the measurements")
     upload(page, "mrna", tmp_path / "patient 1.csv")
-    expect(page.get_by_text("1043 is called B")).to_be_visible()
+    reads(page, "1043 is called B")
     upload(page, "mrna", tmp_path / "patient 2.csv")
-    expect(page.get_by_text("2 samples got a call")).to_be_visible()
+    reads(page, "2 samples got a call")
 
 
 def test_labels_in_a_workbook_of_two_sheets_for_training_patients(page, tmp_path):
@@ -108,11 +108,9 @@ def test_labels_in_a_workbook_of_two_sheets_for_training_patients(page, tmp_path
     unfold(page, "Known labels, to validate the calls")
     upload(page, "Labels", workbook(tmp_path / "labels.xlsx", First=sheet[::-1], Second=sheet))
     button(page, "Second").click()
-    expect(
-        page.get_by_text(re.compile("of 6 patients.*2 patients are left out of the score.*'P000', 'P001'"))
-    ).to_be_visible()
+    reads(page, re.compile("of 6 patients.*2 patients are left out of the score.*'P000', 'P001'"))
     with page.expect_download() as download:
-        button(page, "Download CSV").first.click()
+        button(page, "Download CSV").click()
     assert pd.read_csv(download.value.path()).columns[2:4].tolist() == ["predicted", "given_label"]
 
 
@@ -125,11 +123,11 @@ def test_a_call_by_rank_waits_for_its_worker_and_gives_a_printable_sheet(page, t
     (2 ** tables(patients=3, seed=9)[0]["mrna"].values[:1]).T.to_csv(tmp_path / "other platform.csv")
     page.goto(f"{page.address}/predict")
     upload(page, "mrna", tmp_path / "other platform.csv")
-    expect(page.get_by_text("use the switch “Call by rank”").first).to_be_visible()
+    reads(page, "use the switch “Call by rank”")
     page.locator(".st-key-by-rank label").first.click()
-    expect(page.get_by_text("Training the model again")).to_be_visible()
-    expect(page.get_by_text("The calls are by rank")).to_be_visible()
+    reads(page, "Training the model again")
+    reads(page, "The calls are by rank")
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download her printable sheet").click()
+        button(page, "Download her printable sheet").click()
     page.set_content(download.value.path().read_text("utf-8"))
-    expect(page.get_by_text("For research only")).to_be_visible()
+    reads(page, "For research only")

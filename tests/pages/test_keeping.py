@@ -11,7 +11,7 @@ from core.cohort.store import cohort_id, load_cohort
 from core.io.bin import list_bin
 from core.runs.folder import list_runs, open_run
 from core.runs.status import cancel, record, worker_lock
-from tests.pages.browsing import button, drawn, give, go, pick, settled
+from tests.pages.browsing import button, drawn, give, go, holds, pick, reads, settled
 from tests.synthetic import fitted_here, tables
 
 MANAGE = "runs?runs-tab=Manage+and+share"
@@ -25,7 +25,7 @@ def double_click(target, pause, outcome):
     for _ in range(2):
         target.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
         target.page.wait_for_timeout(pause)
-    expect(target.page.get_by_text(outcome)).to_be_visible()
+    reads(target.page, outcome)
     settled(target.page)
 
 
@@ -40,11 +40,11 @@ def test_a_double_click_deletes_one_run_which_can_be_brought_back(own_copy, brow
     for pause in 0, 150, 600:
         expect(page.get_by_role("textbox", name="Name", exact=True)).to_have_value("second")
         button(page, "Delete").click()
-        expect(page.get_by_text("stops the run 'second'")).to_be_visible()
+        reads(page, "stops the run 'second'")
         double_click(button(page, "Move to the bin"), pause, "The run 'second' is in the bin")
         assert run_names() == {"example"}
         button(page, "Undo").click()
-    expect(page.get_by_role("combobox", name="Run")).to_have_value("second")
+    holds(page, "Run", "second")
 
     (open_run("second").path / "run.json").write_text("{")
     page.goto(page.url.partition("?")[0] + "?runs-tab=Bin")
@@ -52,7 +52,7 @@ def test_a_double_click_deletes_one_run_which_can_be_brought_back(own_copy, brow
     button(page, "Move to the bin").click()
     button(page, "Empty the bin").click()
     button(page, "Delete for good").click()
-    expect(page.get_by_text("The bin is empty")).to_be_visible()
+    reads(page, "The bin is empty")
     expect(page.get_by_text("is damaged")).to_have_count(0)
     assert (run_names(), list_runs()[1], list_bin()) == ({"example"}, [], [])
 
@@ -66,7 +66,7 @@ def test_a_note_is_saved_while_another_tab_renames_its_run(own_copy, browser_pag
     page.get_by_role("textbox", name="Note").fill("Worth keeping")
     other.get_by_role("textbox", name="Name", exact=True).fill("renamed")
     button(other, "Save").click()
-    expect(other.get_by_role("combobox", name="Run")).to_have_value("renamed")
+    holds(other, "Run", "renamed")
     button(page, "Save").click()
     expect(page.get_by_role("textbox", name="Name", exact=True)).to_have_value("renamed")
     settled(page)
@@ -81,7 +81,7 @@ def test_an_import_outlasts_another_page_and_asks_before_it_replaces(own_copy, b
     page.goto(f"{serve().address}/data?data-tab=Import+your+files")
     give(page, "Measurements", tmp_path / "mrna.csv")
     give(page, "Labels", tmp_path / "sheet.csv")
-    expect(page.get_by_text("60 samples in 1 layer")).to_be_visible()
+    reads(page, "60 samples in 1 layer")
     go(page, "Predict")
     go(page, "Data")
     page.get_by_role("tab", name="Import your files").click()
@@ -89,13 +89,13 @@ def test_an_import_outlasts_another_page_and_asks_before_it_replaces(own_copy, b
     double_click(button(page, "Save cohort"), 600, "1 run uses this cohort: 'example'")
     assert cohort_id("small") == own_copy.cohort_id
     button(page, "Replace 'small'").click()
-    expect(page.get_by_text("The cohort 'small' is in the bin")).to_be_visible()
+    reads(page, "The cohort 'small' is in the bin")
     assert len(load_cohort("small")) == 60
 
     button(page, "Rename").click()
     page.get_by_role("textbox", name="New name").fill("pilot")
     button(page, "Save the name").click()
-    expect(page.get_by_role("combobox", name="Cohort")).to_have_value("pilot")
+    holds(page, "Cohort", "pilot")
     button(page, "Delete").click()
     double_click(button(page, "Move to the bin"), 150, "The cohort 'pilot' is in the bin")
     assert (cohort_names(), [item.name for item in list_bin()]) == (["tcga-brca"], ["pilot", "small"])
@@ -107,18 +107,18 @@ def test_an_upload_on_predict_outlasts_another_tab_until_it_is_removed(
     tables(patients=3, seed=9)[0]["mrna"].values[:1].T.to_csv(tmp_path / "patient.csv")
     page = browser_page
     page.goto(f"{serve().address}/predict")
-    call = page.get_by_text(re.compile("is called [ABC], at"))
+    call = re.compile("is called [ABC], at")
     give(page, "mrna", tmp_path / "patient.csv")
-    expect(call).to_be_visible()
+    reads(page, call)
     for _ in range(2):
         page.get_by_role("tab", name="Save this model").click()
         expect(button(page, "Save the model")).to_be_visible()
         settled(page)
         page.get_by_role("tab", name="New patients").click()
-        expect(page.get_by_text("Uploaded earlier: 'patient.csv'")).to_be_visible()
-        expect(call).to_be_visible()
+        reads(page, "Uploaded earlier: 'patient.csv'")
+        reads(page, call)
     button(page, "Remove").click()
-    expect(page.get_by_text("Drop in the measurements")).to_be_visible()
+    reads(page, "Drop in the measurements")
 
 
 def test_a_number_out_of_range_refuses_the_start(own_copy, browser_page, serve):
@@ -128,7 +128,7 @@ def test_a_number_out_of_range_refuses_the_start(own_copy, browser_page, serve):
         page.get_by_role("spinbutton", name="Folds", exact=True).fill(typed)
         button(page, "Start training").click()
         refusal = f"The setting 'folds' must be a whole number from 2 to 50, not {typed}."
-        expect(page.get_by_text(refusal, exact=True)).to_be_visible()
+        reads(page, refusal, exact=True)
     assert run_names() == {"example"}
 
 
@@ -168,7 +168,7 @@ def test_a_slow_browser_stays_on_the_run_that_it_started(own_copy, browser_page,
     cancel(open_run("run 1"))  # Or the reports that watch its progress would overtake the late one.
     expect(button(page, "Resume")).to_be_visible()
     page.get_by_role("tab", name="Bin").click()
-    expect(page.get_by_text("The bin is empty")).to_be_visible()
+    reads(page, "The bin is empty")
     settled(page)
 
     # A slow browser goes on reporting the boxes, the tab and the address that it had before the click.

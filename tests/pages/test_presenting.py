@@ -7,7 +7,7 @@ from xml.etree.ElementTree import fromstring
 import pytest
 from playwright.sync_api import expect
 
-from tests.pages.browsing import click, drawn, go, measured, pick, settled
+from tests.pages.browsing import button, click, drawn, go, holds, measured, pick, settled
 from tests.results.test_recovery import planted_cohort
 from tests.synthetic import PLANTED, fitted_here, synthetic
 
@@ -37,7 +37,7 @@ def test_back_goes_to_the_page_before_and_dark_outlasts_a_reload(own_copy, page,
     expect(page.get_by_role("heading", name="Reliability", exact=True)).to_be_visible()
     drawn(page, "reliability")
 
-    page.get_by_role("button", name="Main menu").click()
+    button(page, "Main menu").click()
     page.get_by_role("menuitemradio", name="Dark").click()
     expect(page.get_by_test_id("stApp")).to_have_css("color-scheme", "dark")
     page.reload()
@@ -60,17 +60,17 @@ def test_a_bookmark_keeps_each_choice_and_names_no_patient(page, serve):
     drawn(page, "subnetwork")
     click(page.locator(".st-key-chart-subnetwork .trace:has(.point)").last.locator(".point").first)
     reopen(page, "centre=")
-    expect(page.get_by_role("button", name="Showing the neighbourhood of")).to_be_visible()
+    expect(button(page, "Showing the neighbourhood of")).to_be_visible()
 
     page.get_by_role("tab", name="Pathways").click()
     pick(page, "Gene sets", "Reactome")
     reopen(page, "Reactome")
-    expect(page.get_by_role("combobox", name="Gene sets")).to_have_value("Reactome")
+    holds(page, "Gene sets", "Reactome")
 
     go(page, "Reliability")
     pick(page, "Class", "B")
     reopen(page, "class=B")
-    expect(page.get_by_role("combobox", name="Class")).to_have_value("B")
+    holds(page, "Class", "B")
 
     page.goto(f"{address}/what_if?run=example&what-if-tab=Assays+cost+money")
     page.get_by_label("Price of mrna", exact=True).fill("340")
@@ -81,7 +81,7 @@ def test_a_bookmark_keeps_each_choice_and_names_no_patient(page, serve):
     page.get_by_role("tab", name="One patient").click()
     pick(page, "Patient", "S003 (A)")
     reopen(page, "patient=no-4")
-    expect(page.get_by_role("combobox", name="Patient")).to_have_value("S003 (A)")
+    holds(page, "Patient", "S003 (A)")
     assert "S003" not in page.url
 
     page.goto(f"{address}/runs?runs-tab=Compare+runs")
