@@ -1,7 +1,4 @@
-"""A user's steps in the browser, each made so that a slow machine does not change what it does.
-
-While a page is redrawn, a part that has moved up is there twice for a moment. So steps take the first.
-"""
+"""A user's steps in the browser, each made so that a slow machine does not change what it does."""
 
 from playwright.sync_api import expect
 
@@ -11,16 +8,22 @@ def go(page, name):
     expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
 
 
+def _one(part):
+    """While a page is redrawn a part can be there twice for a moment. One that stays twice is a fault."""
+    expect(part).to_have_count(1)
+    return part.first
+
+
 def button(page, name):
-    return page.get_by_role("button", name=name).first
+    return _one(page.get_by_role("button", name=name))
 
 
 def reads(page, words, exact=False):
-    expect(page.get_by_text(words, exact=exact).filter(visible=True).first).to_be_visible()
+    expect(_one(page.get_by_text(words, exact=exact))).to_be_visible()
 
 
 def holds(page, box, option):
-    expect(page.get_by_role("combobox", name=box).first).to_have_value(option)
+    expect(_one(page.get_by_role("combobox", name=box))).to_have_value(option)
 
 
 def settled(page):
@@ -31,13 +34,13 @@ def settled(page):
 
 
 def unfold(page, section):
-    page.get_by_text(section).first.click()
+    _one(page.get_by_text(section)).click()
     settled(page)
 
 
 def pick(page, box, option):
     """Any scroll closes a list, also the one that brings its box into view."""
-    chooser = page.get_by_role("combobox", name=box).first
+    chooser = _one(page.get_by_role("combobox", name=box))
     chooser.hover()
     settled(page)
     chooser.click()

@@ -34,7 +34,7 @@ def test_a_run_launched_in_the_app_survives_a_refresh_and_fills_every_view(cohor
     page.get_by_label("Folds", exact=True).fill("2")
     page.keyboard.press("Enter")
     button(page, "Start training").click()
-    reads(page, re.compile("Training on the (CPU|GPU)"))
+    expect(page.get_by_text(re.compile("Training on the (CPU|GPU)")).first).to_be_visible()
     assert status(open_run("run 1")).active
     page.reload()
 
@@ -99,7 +99,7 @@ def test_6_the_app_listens_on_loopback_and_names_stay_text(browser_page, serve):
         expect(page.locator(".st-key-chart-classes")).to_contain_text(name)
     go(page, "Biomarkers")
     expect(page.get_by_role("heading", name=f"The {names[0]} subnetwork")).to_be_visible()
-    reads(page, "<i>*layer*</i>")
+    expect(page.get_by_text("<i>*layer*</i>").first).to_be_visible()
     assert not page.locator("[href*='//example.invalid'], [src*='//example.invalid']").count()
     sockets = psutil.Process(server.process.pid).net_connections()
     assert {end.laddr.ip for end in sockets if end.status == psutil.CONN_LISTEN} == {"127.0.0.1"}

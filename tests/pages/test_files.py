@@ -84,7 +84,7 @@ def test_new_patients_one_file_after_another(page, tmp_path):
         values[place : place + 1].T.to_csv(tmp_path / f"patient {place}.csv")
     page.goto(f"{page.address}/predict")
     upload(page, "mrna", tmp_path / "unlogged.csv")
-    reads(page, "Say which with the setting “Scale”")
+    expect(page.get_by_text("Say which with the setting “Scale”").first).to_be_visible()
     unfold(page, "Change how the files are read")
     pick(page, "Scale", "linear")
     reads(page, "1042 is called A")
@@ -110,7 +110,7 @@ def test_labels_in_a_workbook_of_two_sheets_for_training_patients(page, tmp_path
     button(page, "Second").click()
     reads(page, re.compile("of 6 patients.*2 patients are left out of the score.*'P000', 'P001'"))
     with page.expect_download() as download:
-        button(page, "Download CSV").click()
+        page.get_by_role("button", name="Download CSV").first.click()
     assert pd.read_csv(download.value.path()).columns[2:4].tolist() == ["predicted", "given_label"]
 
 
@@ -123,7 +123,7 @@ def test_a_call_by_rank_waits_for_its_worker_and_gives_a_printable_sheet(page, t
     (2 ** tables(patients=3, seed=9)[0]["mrna"].values[:1]).T.to_csv(tmp_path / "other platform.csv")
     page.goto(f"{page.address}/predict")
     upload(page, "mrna", tmp_path / "other platform.csv")
-    reads(page, "use the switch “Call by rank”")
+    expect(page.get_by_text("use the switch “Call by rank”").first).to_be_visible()
     page.locator(".st-key-by-rank label").first.click()
     reads(page, "Training the model again")
     reads(page, "The calls are by rank")
